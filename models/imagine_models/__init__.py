@@ -1,0 +1,1 @@
+"""The library: no HTTP, no queue and no torch."""

@@ -1,0 +1,1 @@
+"""Posing parts from one picture."""

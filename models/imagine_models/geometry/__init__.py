@@ -1,0 +1,1 @@
+"""Meshes, cameras and the kernels that work on them."""

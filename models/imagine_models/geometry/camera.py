@@ -1,0 +1,70 @@
+"""A perspective camera, in the terms that a picture of one object determines well."""
+
+from dataclasses import astuple, dataclass
+
+import numpy as np
+from numba import njit
+
+from imagine_models.geometry.mesh import Array
+
+
+@dataclass(frozen=True)
+class Camera:
+    """Looks at `target` from `yaw` about +Y (0 is from +Z, positive towards +X) and `pitch` above it, in radians.
+
+    `perspective` is one over the distance to the target, so 0 is orthographic. `keystone` is 1 for an ordinary lens
+    and 0 for a shift lens, which keeps uprights parallel as most product photos do. The target falls on pixel
+    (`x`, `y`), counted right and down from the picture's top left corner, where a unit spans `scale` pixels.
+    """
+
+    yaw: float
+    pitch: float
+    roll: float
+    perspective: float
+    keystone: float
+    scale: float
+    x: float
+    y: float
+    target: tuple[float, float, float] = (0.0, 0.0, 0.0)
+
+    @property
+    def lens(self) -> Array:
+        """Every field but the target, (8,)."""
+        return np.array(astuple(self)[:8])
+
+    @property
+    def screen_from_world(self) -> Array:
+        matrix = projection(self.lens)
+        matrix[:, 3] -= matrix[:, :3] @ self.target
+        return matrix
+
+    @property
+    def eye(self) -> Array:
+        """Where the camera stands; `perspective` must not be 0."""
+        towards = projection(self.lens)[2, :3]
+        return self.target + towards / (-self.screen_from_world[3, :3] @ towards)
+
+    def project(self, points: Array) -> Array:
+        """Pixel x, pixel y and nearness (n, 3) of points (n, 3). Nearness is linear across a projected plane."""
+        matrix = self.screen_from_world
+        homogeneous = points @ matrix[:, :3].T + matrix[:, 3]
+        return homogeneous[:, :3] / homogeneous[:, 3:]
+
+
+@njit(cache=True, nogil=True)
+def projection(lens: Array) -> Array:
+    """The 4x4 matrix to homogeneous (pixel x, pixel y, nearness) of a camera that looks at the origin."""
+    yaw, pitch, roll, perspective, keystone, scale, x, y = lens
+    right = (np.cos(yaw), 0.0, -np.sin(yaw))
+    level = (np.sin(yaw), 0.0, np.cos(yaw))
+    matrix = np.zeros((4, 4))
+    for axis in range(3):
+        rise = 1.0 if axis == 1 else 0.0
+        up = rise * np.cos(pitch) - level[axis] * np.sin(pitch)
+        divisor = -perspective * (level[axis] * np.cos(pitch) + keystone * rise * np.sin(pitch))
+        matrix[0, axis] = scale * (right[axis] * np.cos(roll) + up * np.sin(roll)) + x * divisor
+        matrix[1, axis] = scale * (right[axis] * np.sin(roll) - up * np.cos(roll)) + y * divisor
+        matrix[2, axis] = level[axis] * np.cos(pitch) + rise * np.sin(pitch)
+        matrix[3, axis] = divisor
+    matrix[0, 3], matrix[1, 3], matrix[3, 3] = x, y, 1.0
+    return matrix

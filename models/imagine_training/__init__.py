@@ -1,0 +1,1 @@
+"""Making, exporting and scoring the models."""

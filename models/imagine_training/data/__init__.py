@@ -1,0 +1,1 @@
+"""Assembled items and pictures of them, to learn from."""

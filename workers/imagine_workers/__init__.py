@@ -1,0 +1,1 @@
+"""Jobs, their storage, the queues and the runner."""
