@@ -1,0 +1,1 @@
+"""Which broken pieces fit together, and how."""
