@@ -1,0 +1,1 @@
+"""Writers for the tools that people use. Importing the package itself loads nothing heavy."""

@@ -1,0 +1,1 @@
+"""Accuracy of an assembly against the true one."""
