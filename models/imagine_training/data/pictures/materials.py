@@ -1,0 +1,126 @@
+"""What surfaces are made of, and which parts of an object share a material."""
+
+import colorsys
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from imagine_models.assembly.labels import LABELS
+from imagine_models.geometry.mesh import Array
+from imagine_training.data.pictures.chance import log_uniform, pick, sometimes
+from imagine_training.data.pictures.textures import texture
+
+Colour = tuple[float, ...]
+BLACK, WHITE = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
+PLAIN = -1
+
+
+class Material(NamedTuple):
+    """`pattern` blends `colour` into `second`; `marks` lays `ink` over that. Repeats are per object diagonal."""
+
+    colour: Colour
+    second: Colour = BLACK
+    pattern: int = PLAIN
+    repeat: float = 1.0
+    ink: Colour = BLACK
+    marks: int = PLAIN
+    marks_repeat: float = 1.0
+    opacity: float = 0.0  # of the marks
+    sheen: float = 0.0  # how much of the surroundings it mirrors
+    turn: float = 0.0  # of both textures, in radians
+    offset: float = 0.0
+
+
+_RECORD = np.dtype(
+    [(name, {Colour: "3f8", int: "i8", float: "f8"}[of]) for name, of in Material.__annotations__.items()]
+)
+
+# Parts that a maker tends to finish alike, unlike the rest.
+_ACCENTS = {
+    ("seat",): 2, ("seat", "back"): 3, ("seat", "back", "arm"): 2, ("top",): 3, ("top", "shelf"): 2,
+    ("door", "drawer"): 3, ("leg",): 2, ("leg", "rail", "frame", "base"): 4, ("back",): 1,
+}  # fmt: skip
+_FINISHES = {"white": 22, "black": 15, "grey": 8, "wood": 32, "paint": 12, "cloth": 5, "print": 2, "chrome": 2}
+_ACCENT_FINISHES = {"white": 14, "black": 16, "grey": 8, "wood": 18, "paint": 12, "cloth": 12, "print": 8, "chrome": 12}
+
+
+def records(materials: Sequence[Material]) -> Array:
+    return np.array(list(materials), _RECORD)
+
+
+def scaled(colour: Colour, factor: float) -> Colour:
+    return colour[0] * factor, colour[1] * factor, colour[2] * factor
+
+
+def any_colour(rng: Generator, saturation: float = 1.0) -> Colour:
+    """Warm hues are the likeliest, as they are indoors."""
+    hue = rng.random() if rng.random() < 0.6 else rng.uniform(0.02, 0.16)
+    return colorsys.hsv_to_rgb(hue, rng.uniform(0, saturation), rng.uniform(0.15, 0.95))
+
+
+def finish(rng: Generator, name: str | None = None) -> Material:
+    """A material of the named kind, or of any."""
+    name = name or pick(rng, _FINISHES)
+    sheen = log_uniform(rng, 0.02, 0.25)
+    if name == "white":
+        return Material(colorsys.hsv_to_rgb(rng.uniform(0.08, 0.2), sometimes(rng, 0.6, 0, 0.08), rng.uniform(0.88, 1)))
+    if name in ("black", "grey"):
+        value = rng.uniform(0.03, 0.22) if name == "black" else rng.uniform(0.25, 0.85)
+        return Material(colorsys.hsv_to_rgb(rng.random(), rng.uniform(0, 0.25) * (1 - value), value), sheen=sheen)
+    if name == "chrome":
+        return Material(scaled(WHITE, rng.uniform(0.12, 0.45)), sheen=rng.uniform(0.6, 1))
+    if name == "wood":
+        value = rng.uniform(*pick(rng, {(0.75, 0.97): 1, (0.25, 0.8): 1}))
+        hue, saturation = 0.03 + 0.055 * value + rng.uniform(-0.015, 0.03), rng.uniform(0.5, 0.9) - 0.33 * value**3
+        dark = rng.uniform(0.05, 0.65 - 0.35 * value)
+        light = colorsys.hsv_to_rgb(hue, saturation, value)
+        grain = colorsys.hsv_to_rgb(hue - 0.04 * dark, min(saturation + dark / 2, 1), value * (1 - dark))
+        return Material(light, grain, texture(rng, "wood"), log_uniform(rng, 0.7, 2.5), sheen=sheen / 2)
+    colour = any_colour(rng)
+    if name == "paint":
+        return Material(colour, sheen=sheen)
+    if name == "cloth":
+        weave = texture(rng, pick(rng, {"cloth": 3, "clouds": 2, "mesh": 1}))
+        return Material(colour, scaled(colour, rng.uniform(0.4, 0.85)), weave, log_uniform(rng, 1, 4))
+    second = any_colour(rng) if rng.random() < 0.6 else scaled(WHITE, 0.95)
+    return Material(colour, second, texture(rng, pick(rng, {"stripes": 3, "blots": 1})), log_uniform(rng, 1, 4))
+
+
+def marked(material: Material, rng: Generator) -> Material:
+    """At times with screw heads or grooves, which pictures show and meshes lack."""
+    name = pick(rng, {"": 6, "screws": 3, "grooves": 1})
+    if not name:
+        return material
+    ink = scaled(WHITE, 0.7) if name == "screws" and rng.random() < 0.3 else scaled(material.colour, 0.3)
+    repeat = rng.uniform(0.9, 1.5) if name == "screws" else rng.uniform(1.5, 4)
+    return material._replace(ink=ink, marks=texture(rng, name), marks_repeat=repeat, opacity=rng.uniform(0.3, 1))
+
+
+def accented(labels: Sequence[int], rng: Generator) -> list[bool]:
+    """A set of parts that might be finished unlike the rest."""
+    names = [LABELS[label] if label >= 0 else "other" for label in labels]
+    present = {group: weight for group, weight in _ACCENTS.items() if set(group) & set(names)}
+    if not present or rng.random() < 0.1:
+        return (rng.random(len(names)) < 0.3).tolist()
+    group = pick(rng, present)
+    return [name in group for name in names]
+
+
+def dress(labels: Sequence[int], rng: Generator, accent_chance: float) -> list[Material]:
+    """A material for each part."""
+    materials = [marked(finish(rng), rng)] * len(labels)
+    for chance in (accent_chance, accent_chance / 4):
+        if rng.random() < chance:
+            accent = finish(rng, pick(rng, _ACCENT_FINISHES))
+            materials = [accent if flag else old for old, flag in zip(materials, accented(labels, rng), strict=True)]
+    if rng.random() < 0.6:
+        metal = finish(rng, pick(rng, {"chrome": 1, "black": 1, "grey": 1}))
+        fittings = LABELS.index("handle"), LABELS.index("hardware")
+        materials = [metal if label in fittings else old for old, label in zip(materials, labels, strict=True)]
+    unevenness = sometimes(rng, 0.5, 0, 0.08) if materials[0].pattern != PLAIN else 0.0
+    return [
+        material._replace(colour=scaled(material.colour, 1 - unevenness * rng.random()), offset=rng.random())
+        for material in materials
+    ]
