@@ -18,9 +18,9 @@ from imagine_training.data.pictures.wear import worn
 
 KINDS = ("photo", "manual", "cutout", "room")
 _PAINTERS = {"photo": photo, "manual": manual, "cutout": cutout, "room": room}
-_ROUGHNESS = {"photo": 0.4, "manual": 0.3, "cutout": 0.15, "room": 1.0}
+_ROUGHNESS = {"photo": 0.3, "manual": 0.2, "cutout": 0.15, "room": 1.0}
 # The side of the user's own picture, over that of the square. A crop of a small picture is blurred by enlarging.
-_ORIGINALS = {"photo": (0.9, 5.0), "manual": (1.5, 6.0), "cutout": (0.45, 1.4), "room": (1.2, 4.0)}
+_ORIGINALS = {"photo": (1.1, 6.0), "manual": (1.5, 6.0), "cutout": (0.45, 1.4), "room": (1.5, 5.0)}
 COARSEST = 0.35  # the same, for the crop
 
 

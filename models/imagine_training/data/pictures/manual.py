@@ -12,7 +12,7 @@ from imagine_training.data.item import Item
 from imagine_training.data.pictures.chance import log_uniform, pick, sometimes
 from imagine_training.data.pictures.lines import Pen
 from imagine_training.data.pictures.materials import WHITE, Material, accented, scaled
-from imagine_training.data.pictures.shading import Light, Scene, render
+from imagine_training.data.pictures.shading import Light, Scene, fine_samples, render
 from imagine_training.data.pictures.textures import texture
 from imagine_training.data.pictures.views import View
 
@@ -22,7 +22,7 @@ SPRITES = 48  # of each sort
 def manual(item: Item, view: View, rng: Generator, size: int) -> Array:
     # Widths are chosen on the page, so they grow in a crop, and stop short of vanishing in a small picture.
     page_side = size * (view.page[1] - view.page[0]).max()
-    width = max(log_uniform(rng, 0.0008, 0.004) * page_side, 0.16)
+    width = max(log_uniform(rng, 0.001, 0.0038) * page_side, 0.16)
     pen = Pen(width * (1 + sometimes(rng, 0.55, 0.2, 1.2)), width, width * (rng.random() < 0.85))
     light = Light()
     if rng.random() < 0.06:
@@ -30,7 +30,7 @@ def manual(item: Item, view: View, rng: Generator, size: int) -> Array:
     scene = Scene(
         item.parts, _fills(item, rng, width / size), light, pen=pen, ink=sometimes(rng, 0.4, 0, 0.3), smooth=False
     )
-    pixels = render(scene, view.camera, size, samples=3 if size <= 256 else 2)
+    pixels = render(scene, view.camera, size, fine_samples(size))
     if rng.random() < 0.92:
         _letter(pixels, view.page * size, view.box * size, rng)
     return pixels
@@ -43,7 +43,7 @@ def _fills(item: Item, rng: Generator, width: float) -> list[Material]:
     style = pick(rng, {"": 70, "grey": 12, "grooves": 15, "mesh": 3})
     special = Material(scaled(WHITE, rng.uniform(0.6, 0.9))) if style == "grey" else plain
     if style in ("grooves", "mesh"):
-        repeat, opacity = rng.uniform(1.5, 4.5), min(300 * width, 1)
+        repeat, opacity = rng.uniform(1.5, 4.5), min(500 * width, 1)
         special = plain._replace(marks=texture(rng, style), marks_repeat=repeat, opacity=opacity)
     return [(special if flag else plain)._replace(offset=rng.random()) for flag in accented(item.labels, rng)]
 
@@ -52,14 +52,14 @@ def _letter(pixels: Array, page: Array, box: Array, rng: Generator) -> None:
     """Print a title above the object's `box`, and a logo and small print at the foot of the `page`."""
     (left, top), (width, height) = page[0], page[1] - page[0]
     title, logo, lines = (sprites[rng.integers(SPRITES)] for sprites in _sprites())
-    tall = min(rng.uniform(0.045, 0.12) * height, 0.88 * width * title.height / title.width)
+    tall = min(rng.uniform(0.055, 0.14) * height, 0.88 * width * title.height / title.width)
     x = left + width * rng.uniform(0.05, 0.1) + sometimes(rng, 0.2, 0, 0.88 * width - tall * title.width / title.height)
     y = min(top + rng.uniform(0.04, 0.13) * height, box[0, 1] - tall - 0.01 * height)
     _stamp(pixels, title, x, y, tall, rng.uniform(0.85, 1))
     if rng.random() < 0.15 and box[0, 1] > y + tall + 0.07 * height:
         _stamp(pixels, lines, x, y + tall + 0.01 * height, 0.05 * height, 1)
-    x, y = left + width * pick(rng, {0.77: 4, 0.06: 1, 0.4: 0.3}), top + height * rng.uniform(0.88, 0.92)
-    tall = rng.uniform(0.12, 0.19) * min(width, height) * logo.height / logo.width
+    x, y = left + width * pick(rng, {0.75: 4, 0.06: 1, 0.4: 0.3}), top + height * rng.uniform(0.88, 0.92)
+    tall = rng.uniform(0.13, 0.21) * min(width, height) * logo.height / logo.width
     _stamp(pixels, logo, x, y, tall, rng.uniform(0.8, 1))
     _stamp(pixels, lines, x, y + 1.15 * tall, rng.uniform(0.015, 0.03) * height, 1)
     if rng.random() < 0.15:

@@ -57,27 +57,29 @@ def scaled(colour: Colour, factor: float) -> Colour:
 def any_colour(rng: Generator, saturation: float = 1.0) -> Colour:
     """Warm hues are the likeliest, as they are indoors."""
     hue = rng.random() if rng.random() < 0.6 else rng.uniform(0.02, 0.16)
-    return colorsys.hsv_to_rgb(hue, rng.uniform(0, saturation), rng.uniform(0.15, 0.95))
+    return colorsys.hsv_to_rgb(hue, rng.uniform(0, saturation), rng.uniform(0.25, 0.95))
 
 
 def finish(rng: Generator, name: str | None = None) -> Material:
     """A material of the named kind, or of any."""
     name = name or pick(rng, _FINISHES)
     sheen = log_uniform(rng, 0.02, 0.25)
+    if name == "black":
+        sheen = rng.uniform(0.05, 0.3)
     if name == "white":
         return Material(colorsys.hsv_to_rgb(rng.uniform(0.08, 0.2), sometimes(rng, 0.6, 0, 0.08), rng.uniform(0.88, 1)))
     if name in ("black", "grey"):
-        value = rng.uniform(0.03, 0.22) if name == "black" else rng.uniform(0.25, 0.85)
+        value = rng.uniform(0.05, 0.22) if name == "black" else rng.uniform(0.25, 0.85)
         return Material(colorsys.hsv_to_rgb(rng.random(), rng.uniform(0, 0.25) * (1 - value), value), sheen=sheen)
     if name == "chrome":
-        return Material(scaled(WHITE, rng.uniform(0.12, 0.45)), sheen=rng.uniform(0.6, 1))
+        return Material(scaled(WHITE, rng.uniform(0.15, 0.45)), sheen=rng.uniform(0.4, 0.8))
     if name == "wood":
         value = rng.uniform(*pick(rng, {(0.75, 0.97): 1, (0.25, 0.8): 1}))
-        hue, saturation = 0.03 + 0.055 * value + rng.uniform(-0.015, 0.03), rng.uniform(0.5, 0.9) - 0.33 * value**3
+        hue, saturation = 0.03 + 0.055 * value + rng.uniform(-0.015, 0.03), rng.uniform(0.45, 0.85) - 0.3 * value**3
         dark = rng.uniform(0.05, 0.65 - 0.35 * value)
         light = colorsys.hsv_to_rgb(hue, saturation, value)
         grain = colorsys.hsv_to_rgb(hue - 0.04 * dark, min(saturation + dark / 2, 1), value * (1 - dark))
-        return Material(light, grain, texture(rng, "wood"), log_uniform(rng, 0.7, 2.5), sheen=sheen / 2)
+        return Material(light, grain, texture(rng, "wood"), log_uniform(rng, 0.7, 2.5), sheen=sheen * (1.1 - value))
     colour = any_colour(rng)
     if name == "paint":
         return Material(colour, sheen=sheen)
@@ -88,11 +90,8 @@ def finish(rng: Generator, name: str | None = None) -> Material:
     return Material(colour, second, texture(rng, pick(rng, {"stripes": 3, "blots": 1})), log_uniform(rng, 1, 4))
 
 
-def marked(material: Material, rng: Generator) -> Material:
-    """At times with screw heads or grooves, which pictures show and meshes lack."""
-    name = pick(rng, {"": 6, "screws": 3, "grooves": 1})
-    if not name:
-        return material
+def marked(material: Material, rng: Generator, name: str) -> Material:
+    """The material with "screws" or "grooves", which pictures show and meshes lack."""
     ink = scaled(WHITE, 0.7) if name == "screws" and rng.random() < 0.3 else scaled(material.colour, 0.3)
     repeat = rng.uniform(0.9, 1.5) if name == "screws" else rng.uniform(1.5, 4)
     return material._replace(ink=ink, marks=texture(rng, name), marks_repeat=repeat, opacity=rng.uniform(0.3, 1))
@@ -110,7 +109,9 @@ def accented(labels: Sequence[int], rng: Generator) -> list[bool]:
 
 def dress(labels: Sequence[int], rng: Generator, accent_chance: float) -> list[Material]:
     """A material for each part."""
-    materials = [marked(finish(rng), rng)] * len(labels)
+    main = marked(finish(rng), rng, "screws") if rng.random() < 0.35 else finish(rng)
+    grooved = marked(main, rng, "grooves") if rng.random() < 0.15 else main
+    materials = [grooved if flag else main for flag in accented(labels, rng)]
     for chance in (accent_chance, accent_chance / 4):
         if rng.random() < chance:
             accent = finish(rng, pick(rng, _ACCENT_FINISHES))

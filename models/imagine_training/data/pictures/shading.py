@@ -13,7 +13,7 @@ from numba import njit
 
 from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.mesh import Array, Mesh, joined
-from imagine_models.geometry.raster import CREASE, draw
+from imagine_models.geometry.raster import CREASE, draw, face_normals
 from imagine_training.data.pictures.lines import Pen, strokes
 from imagine_training.data.pictures.materials import PLAIN, WHITE, Colour, Material, records
 from imagine_training.data.pictures.shadows import Shadow, affine, cast, hidden
@@ -55,6 +55,11 @@ class Scene:
     pen: Pen | None = None
     ink: float = 0.0  # what the pen multiplies the picture by
     smooth: bool = True
+
+
+def fine_samples(size: int) -> int:
+    """Samples along a pixel's side for a picture that was shrunk from a larger one, and so shows no jaggies."""
+    return 3 if size <= 256 else 2
 
 
 def render(scene: Scene, camera: Camera, size: int, samples: int = 2) -> Array:
@@ -152,6 +157,7 @@ def _face_maps(
 
     maps, done = np.zeros((5 * len(normals), 4)), np.zeros(len(normals), np.bool_)
     bent, sides = np.empty((3, 3)), np.empty((2, 3))
+    areas = face_normals(vertices, faces)[1]  # weights, so that a bevel does not bend the board beside it
     for index in shown:
         if done[index]:
             continue
@@ -174,9 +180,9 @@ def _face_maps(
             while corner >= 0:
                 if _dot(normals, index, normals, corner // 3) > CREASE:
                     for axis in range(3):
-                        bent[k, axis] += normals[corner // 3, axis]
+                        bent[k, axis] += normals[corner // 3, axis] * areas[corner // 3]
                 corner = previous[corner]
-            length = np.sqrt(_dot(bent, k, bent, k)) + 1e-12
+            length = np.sqrt(_dot(bent, k, bent, k)) + 1e-30
             for axis in range(3):
                 bent[k, axis] /= length
                 if k:
@@ -244,7 +250,7 @@ def _shade(
             rx, ry, rz = 2 * cosine * nx - vx, 2 * cosine * ny - vy, 2 * cosine * nz - vz
             band = abs(2 * ((0.9 * rx + 0.5 * ry + 0.7 * rz + light.phase) % 1) - 1)
             glare = max(rx * lx + ry * ly + rz * lz, 0.0) ** 12
-            mirrored = material.sheen * open_sky * (0.7 * band * band * (3 - 2 * band) + (1 - cosine) ** 3 + glare)
+            mirrored = material.sheen * open_sky * (0.6 * band * band * (3 - 2 * band) + (1 - cosine) ** 2 + glare)
 
         for channel in range(3):
             colour = material.colour[channel] + blend * (material.second[channel] - material.colour[channel])

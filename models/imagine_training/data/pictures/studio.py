@@ -13,7 +13,7 @@ from imagine_training.data.item import Item
 from imagine_training.data.pictures.chance import log_uniform, pick, sometimes
 from imagine_training.data.pictures.lines import Pen
 from imagine_training.data.pictures.materials import WHITE, Material, dress, scaled
-from imagine_training.data.pictures.shading import Light, Scene, render
+from imagine_training.data.pictures.shading import Light, Scene, fine_samples, render
 from imagine_training.data.pictures.views import View
 
 GLAZED = tuple(LABELS.index(name) for name in ("top", "door", "shelf"))
@@ -34,8 +34,9 @@ def photo(item: Item, view: View, rng: Generator, size: int) -> Array:
     materials = dress(item.labels, rng, accent_chance=0.35)
     # A photographer lights a white object so evenly that it barely shows.
     pale = np.median([min(material.colour) for material in materials]) > 0.8
-    contrast = log_uniform(rng, 0.07, 0.3) if pale else rng.uniform(0.2, 0.6)
-    exposure = rng.uniform(0.92, 1.02) if pale else rng.uniform(0.95, 1.2)
+    contrast = log_uniform(rng, 0.09, 0.3) if pale else rng.uniform(0.2, 0.6)
+    exposure = rng.uniform(0.94, 1.03) if pale else rng.uniform(0.95, 1.2)
+    materials = _unclipped(materials, exposure)
     light = Light(
         ambient=scaled(WHITE, exposure * (1 - 0.8 * contrast)),
         key=scaled(WHITE, exposure * contrast),
@@ -47,13 +48,13 @@ def photo(item: Item, view: View, rng: Generator, size: int) -> Array:
         occlusion=rng.uniform(0.3, 1.1) * contrast,
         phase=rng.random(),
     )
-    ground = WHITE if rng.random() < 0.75 else tuple(rng.uniform(0.8, 0.98) + rng.uniform(-0.02, 0.02, 3))
+    ground = WHITE if rng.random() < 0.8 else tuple(rng.uniform(0.82, 0.98) + rng.uniform(-0.015, 0.015, 3))
     scene = Scene(item.parts, materials, light, background=ground)
     if rng.random() < 0.6:
-        scene = replace(scene, pen=seam_pen(rng, size), ink=1 - contrast if pale else pick(rng, {0.5: 3, 1.5: 1}))
+        scene = replace(scene, pen=seam_pen(rng, size), ink=1 - contrast if pale else pick(rng, {0.5: 3, 1.6: 2}))
     if rng.random() < 0.22:
         scene = _grounded(scene, floor_under(item), view)
-    pixels = render(scene, view.camera, size)
+    pixels = render(scene, view.camera, size, fine_samples(size))
     glass = GLAZED[rng.integers(len(GLAZED))]
     solid = [label != glass for label in item.labels]
     if rng.random() < 0.08 and any(solid) and not all(solid):
@@ -64,6 +65,7 @@ def photo(item: Item, view: View, rng: Generator, size: int) -> Array:
 def cutout(item: Item, view: View, rng: Generator, size: int) -> Array:
     materials = dress(item.labels, rng, accent_chance=0.6)
     contrast, exposure = rng.uniform(0.15, 0.6), rng.uniform(0.85, 1.2)
+    materials = _unclipped(materials, exposure * rng.uniform(0.9, 1.15))
     light = Light(
         ambient=scaled(WHITE, exposure * (1 - 0.7 * contrast)),
         key=scaled(WHITE, exposure * contrast),
@@ -78,6 +80,11 @@ def cutout(item: Item, view: View, rng: Generator, size: int) -> Array:
     if rng.random() < 0.4:
         scene = replace(scene, pen=seam_pen(rng, size), ink=rng.uniform(0.4, 0.9))
     return render(scene, view.camera, size, samples=pick(rng, {1: 1 if size >= 96 else 0, 2: 3}))
+
+
+def _unclipped(materials: Sequence[Material], exposure: float) -> list[Material]:
+    """The materials, dimmed where this exposure would burn them out to the white of the ground."""
+    return [one._replace(colour=scaled(one.colour, 1 / max(min(one.colour) * exposure, 1))) for one in materials]
 
 
 def _grounded(scene: Scene, floor: Array, view: View) -> Scene:

@@ -95,7 +95,7 @@ def _grooves(rng: Generator) -> Array:
 
 def _screws(rng: Generator) -> Array:
     sheet = Image.new("L", (SIDE, SIDE))
-    for x, y in rng.uniform(10, SIDE - 10, (rng.integers(12, 50), 2)):
+    for x, y in rng.uniform(10, SIDE - 10, (rng.integers(6, 30), 2)):
         for step in range(rng.integers(1, 3)):
             ImageDraw.Draw(sheet).circle((x + 7 * step, y), 1.5, 255)
     return np.asarray(sheet) / 255

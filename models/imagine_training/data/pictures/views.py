@@ -90,7 +90,7 @@ def _page_shape(rng: Generator, kind: str) -> Array:
     if kind == "manual":
         aspect = pick(rng, {0.707: 8, 1.414: 0.7, log_uniform(rng, 0.65, 1.5): 1.3})
     else:
-        aspect = pick(rng, {1.0: 1 if kind == "room" else 3, log_uniform(rng, 0.6, 1.8): 1})
+        aspect = pick(rng, {1.0: 1.5 if kind == "room" else 3, log_uniform(rng, 0.6, 1.8): 1})
     return np.array([min(aspect, 1), min(1 / aspect, 1)])
 
 
