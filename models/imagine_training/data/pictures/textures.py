@@ -121,7 +121,7 @@ def atlas() -> Array:
         full = Image.fromarray((make(rng).clip(0, 1) * 255).astype(np.uint8))
         for level in range(LEVELS):
             side = SIDE >> level
-            sheet[:side, 2 * (SIDE - side) : 2 * SIDE - side] = full.reduce(1 << level)
+            sheet[:side, 2 * (SIDE - side) : 2 * SIDE - side] = np.asarray(full.reduce(1 << level))
     return sheets
 
 
