@@ -1,0 +1,313 @@
+"""Carcasses with their shelves, doors and drawers, and open racks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from imagine_models.geometry.mesh import Mesh, joined
+from imagine_training.data.furniture import bases
+from imagine_training.data.furniture.build import Build
+from imagine_training.data.furniture.panels import castor, crested, front_panel, handle, shelf, slab, slatted, top
+from imagine_training.data.furniture.posts import glides, post, rail, stock
+from imagine_training.data.furniture.shapes import (
+    X,
+    Y,
+    Z,
+    box,
+    extrude,
+    fillet,
+    lathe,
+    mirrored,
+    pose,
+    rectangle,
+    shifted,
+    sweep,
+    tray,
+)  # fmt: skip
+
+GAP = 0.0015  # round a door or a drawer front
+
+
+@dataclass(frozen=True)
+class Fronts:
+    """The one style that an item's doors and drawers share. Fronts overlay the carcass by `lap`, or are set in."""
+
+    b: Build
+    style: str
+    thickness: float
+    border: float
+    lap: float
+    pull: Mesh | None
+    pull_apart: bool
+    drawer_style: str
+
+    @classmethod
+    def chosen(cls, b: Build, wall: float, room: float) -> "Fronts":
+        return cls(
+            b, b.pick(flat=6, framed=2.5, raised=0.7, bevelled=1), b.real(0.014, 0.02), b.real(0.03, 0.08),
+            wall * b.choose({0: 4, 1: 4, 0.5: 1}), handle(b, room) if b.chance(0.72) else None,
+            b.chance(0.8 if b.loose else 0.15), b.pick(tray=5, front=3, block=1, boards=0.7),
+        )  # fmt: skip
+
+    def _fit(self, meshes: list[Mesh], pulls: list[Mesh], label: str) -> None:
+        self.b.add(joined(meshes if self.pull_apart else meshes + pulls), label, "fronts")
+        self.b.add(pulls * self.pull_apart, "handle")
+
+    def doors(self, x0: float, x1: float, y0: float, y1: float, z: float) -> None:
+        """One door or a pair, over an opening that includes the lap."""
+        b, count = self.b, 2 if x1 - x0 > self.b.real(0.45, 0.7) else 1
+        x, y = (x1 - x0) / count / 2 - GAP, (y1 - y0) / 2 - GAP
+        panel, pulls = front_panel(self.style, x, y, self.thickness, self.border), []
+        if self.pull:
+            height = float(np.clip(1.0 - (y0 + y1) / 2, -0.55 * y, 0.55 * y))
+            pulls = [self.pull.moved(pose(x - min(0.03, x * 0.3), height, self.thickness, Z, np.pi / 2))]
+        flip = count == 1 and (x0 + x1 > 0.01 or (abs(x0 + x1) < 0.01 and b.chance(0.5)))
+        for i in range(count):
+            with b.placed(pose(x0 + (2 * i + 1) * (x + GAP), (y0 + y1) / 2, z - self.thickness * (not self.lap))):
+                self._fit([panel], [mirrored(p) for p in pulls] if i or flip else pulls, "door")
+
+    def drawers(self, x0: float, x1: float, y0: float, y1: float, z: float, depth: float, count: int) -> None:
+        x, y = (x1 - x0) / 2 - GAP, (y1 - y0) / count / 2 - GAP
+        panel = front_panel(self.style, x, y, self.thickness, self.border * 0.6)
+        spots = (-x / 2, x / 2) if x > 0.33 else (0,)
+        pulls = [
+            shifted(self.pull, s, 0, self.thickness * (1 if self.style != "framed" else 0.5))
+            for s in spots
+            if self.pull
+        ]
+        w, high, t = x - self.lap - 0.002, y * 0.6, 0.01
+        low, depth = min(self.lap + 0.002 - y, 0), depth - self.thickness - 0.01
+        body = {
+            "front": [],
+            "block": [box(-w, w, low, high, -depth, 0)],
+            "tray": [shifted(tray(rectangle(w, depth / 2), low, high, t), z=-depth / 2)],
+            "boards": [box(-w, t - w, low, high, -depth, 0), box(w - t, w, low, high, -depth, 0),
+                       box(t - w, w - t, low, high, -depth, t - depth), box(t - w, w - t, low, low + 0.005, t - depth, 0)],
+        }[self.drawer_style]  # fmt: skip
+        apart = self.drawer_style == "boards"
+        face = z - self.thickness * (not self.lap)
+        with self.b.placed(*(pose((x0 + x1) / 2, y0 + (2 * i + 1) * (y + GAP), face) for i in range(count))):
+            self._fit([panel] if apart else [panel, *body], pulls, "drawer")
+            self.b.add(body * apart, "drawer")
+
+
+def _back(b: Build, x: float, z: float, low: float, high: float, wall: float, floor: float) -> float:
+    """Close the rear. Returns where the room inside starts."""
+    style, t = b.pick(none=2, inside=4, behind=2.5, grooved=1.5, rail=0.6), b.size(0.003, 0.016)
+    if style == "none":
+        return -z
+    if style == "rail":
+        b.add(box(wall - x, x - wall, high - wall - b.real(0.06, 0.15), high - wall, -z, wall - z), "rail", "body")
+        return wall - z
+    rear = {"inside": -z, "behind": -z - t, "grooved": b.real(0.004, 0.015) - z}[style]
+    margin = {"inside": wall, "behind": 0, "grooved": wall * 0.6}[style]
+    count, wide = b.choose({1: 10, 2: 1, 3: 0.4}), x - margin
+    edges = np.linspace(-wide, wide, count + 1).tolist()
+    y0 = low if style == "behind" and b.chance(0.5) else floor - wall + margin
+    b.add([box(edges[i], edges[i + 1], y0, high - margin, rear, rear + t) for i in range(count)], "back", "body")
+    return rear + t
+
+
+def _walls(b: Build, x: float, z: float, low: float, high: float, wall: float, lid: bool) -> float:
+    """Sides, top, bottom and kick board. Returns the height of the floor inside."""
+    kick = b.maybe(0.55 * (low == 0 and high > 0.45), 0.04, 0.11)
+    cap = b.pick(between=4, over=3, overhang=3, rails=0.6) if lid else b.pick(between=1, rails=1, none=1)
+    under = not kick and b.chance(0.45)
+    inner, y0, y1 = x - wall, low + wall * under, high - wall * cap.startswith("over")
+    if cap == "between" and lid:
+        y1 += b.maybe(0.2, 0.003, 0.05)
+    style = b.pick(plain=10, legs=1.5 * bool(kick), slatted=0.4)
+    if style == "legs":  # posts at the corners, and a thinner panel between
+        stiles = [box(inner, x + 0.008, y0, y1, s * z, s * (z - 0.04)) for s in (1, -1)]
+        b.pair(joined([*stiles, box(inner, x - wall * 0.3, low + kick, y1, 0.04 - z, z - 0.04)]), "side", "body")
+    elif style == "slatted":
+        b.pair(joined(slatted(b, X, -z, z, y0, y1, inner, x)), "side", "body")
+    else:
+        b.pair(box(inner, x, y0, y1, -z, z), "side", "body")
+    wide = x if under else inner
+    b.add(box(-wide, wide, low + kick, low + kick + wall, -z, z), "base", "body")
+    if kick and (style != "legs" or b.chance(0.5)):
+        front = z - b.maybe(0.7, 0.005, 0.05)
+        board = box(-inner, inner, low, low + kick, front - 0.016, front)
+        (b.ends if b.chance(0.25) else b.add)(board, "base", "body")
+    if cap == "overhang":
+        over, ahead = b.size(0.006, 0.035), b.size(0.018, 0.04)
+        outline = rectangle(x + over * b.count(0, 1), z + ahead / 2) + np.array([0, ahead / 2])
+        b.add(slab(b, outline, y1, high + b.maybe(0.6, 0.002, 0.022)), "top", "lid")
+    elif cap == "rails":
+        b.ends(box(-inner, inner, high - wall, high, z - min(b.real(0.04, 0.1), z / 2), z), "rail", "body")
+    elif cap != "none":
+        wide = x if cap == "over" else inner
+        b.add(box(-wide, wide, high - wall, high, -z, z), "top", "body")
+    return low + kick + wall
+
+
+def carcass(b: Build, x: float, z: float, low: float, high: float, lid: bool = True, **contents: float) -> None:
+    """A box of boards divided into columns, each holding what is picked from `contents`."""
+    wall = b.choose({b.real(0.014, 0.022): 6, b.real(0.025, 0.05): 1.2})
+    wall = min(wall, (high - low) / 6)
+    floor = _walls(b, x, z, low, high, wall, lid)
+    rear, ceiling, t = _back(b, x, z, low, high, wall, floor), high - wall, min(wall, b.real(0.014, 0.022))
+    columns = min(max(round(2 * x / b.size(0.33, 1.0)), 1), 4)
+    width = (2 * (x - wall) - (columns - 1) * t) / columns
+    fronts = Fronts.chosen(b, wall, min(width / 5, (ceiling - floor) / 5))
+    kinds = [b.pick(**contents) for _ in range(2)]
+    pattern = b.choose({(0, 0, 0, 0): 3, (0, 1, 0, 1) if columns < 4 else (0, 1, 1, 0): 2})
+    front = z - (fronts.thickness + 0.002 if not fronts.lap and set(kinds) != {"open"} else b.maybe(0.5, 0.002, 0.02))
+    pitch, drawer, split = b.real(0.24, 0.45), b.size(0.13, 0.3), b.real(0.3, 0.55)
+    uneven, hidden = b.maybe(0.25, -0.3, 0.3), b.chance(0.55)
+
+    def shelves(x0: float, x1: float, y0: float, y1: float, least: int = 0) -> None:
+        count = max(round((y1 - y0) / pitch), least + 1)
+        for i in range(1, count):
+            y = y0 + (y1 - y0 + t) * (i / count) ** (1 + uneven)
+            b.add(box(x0, x1, y - t, y, rear, front), "shelf", "inside")
+
+    for column in range(columns):
+        x0 = wall - x + column * (width + t)
+        x1, kind = x0 + width, kinds[pattern[column]]
+        if column:
+            b.add(box(x0 - t, x0, floor, ceiling, rear, z), "side", "body inside")
+        cells = [(kind, floor, ceiling)]
+        if "_" in kind and ceiling - floor > 0.33:
+            lower, upper = kind.split("_")
+            y = ceiling - min(drawer, 0.2) if upper == "drawers" else floor + (ceiling - floor) * split
+            b.add(box(x0, x1, y - t, y, rear, z), "shelf", "body inside")
+            cells = [(lower, floor, y - t), (upper, y, ceiling)]
+        lap, shared = fronts.lap, min(fronts.lap, t / 2)
+        left, right = x0 - (shared if column else lap), x1 + (shared if column < columns - 1 else lap)
+        for content, y0, y1 in cells:
+            below, above = y0 - (lap if y0 == floor else shared), y1 + (lap if y1 == ceiling else shared)
+            if content.endswith("drawers"):
+                fronts.drawers(left, right, below, above, z, z - rear, min(max(round((y1 - y0) / drawer), 1), 6))
+            elif content.startswith("doors"):
+                fronts.doors(left, right, below, above, z)
+                if hidden:
+                    shelves(x0, x1, y0, y1)
+            elif content != "empty":
+                shelves(x0, x1, y0, y1)
+
+
+def _case(b: Build, x: float, z: float, h: float, raised: float, **contents: float) -> float:
+    low = b.size(0.02, 0.25) if b.chance(raised) else 0.0
+    carcass(b, x, z, low, low + h, True, **contents)
+    if low:
+        bases.feet(b, x, z, low)
+    if b.chance(0.55 if b.loose else 0.08):
+        b.kit += b.choose({"body": 3, "body lid": 1, "body inside": 1}).split()
+    return low + h
+
+
+def bookcase(b: Build) -> None:
+    _case(b, b.size(0.14, 0.75), b.real(0.1, 0.21), b.size(0.4, 2.2), 0.12, open=10, doors_open=1.5, drawers_open=0.7)
+
+
+def cabinet(b: Build) -> None:
+    x, z = b.size(0.17, 0.6), b.size(0.1, 0.32)
+    high = _case(
+        b, x, z, b.size(0.35, 1.1), 0.4, doors=5, doors_drawers=3, open_drawers=2, empty=1.5, open=1, doors_open=1
+    )
+    if b.chance(0.08):
+        b.add(extrude(crested(b, x, high, high + b.size(0.05, 0.5)), Z, -z, 0.018 - z), "back")
+
+
+def wardrobe(b: Build) -> None:
+    x, z = b.size(0.2, 0.8), b.real(0.18, 0.32)
+    high = _case(b, x, z, b.real(1.4, 2.3), 0.15, doors=6, drawers_doors=3, empty=1.5, doors_doors=1)
+    if b.chance(0.25):
+        b.add(shifted(lathe((0.012, 0.012), (0.012 - x, x - 0.012), X), y=high - b.real(0.1, 0.2)), "rail")
+
+
+def chest(b: Build) -> None:
+    _case(b, b.size(0.17, 0.75), b.real(0.17, 0.28), b.size(0.3, 1.25), 0.45, drawers=8, open_drawers=1, doors=0.7)
+
+
+def sideboard(b: Build) -> None:
+    _case(
+        b,
+        b.real(0.35, 0.95),
+        b.real(0.16, 0.3),
+        b.size(0.2, 0.7),
+        0.6,
+        open=4,
+        doors=3,
+        drawers=2,
+        drawers_open=1.5,
+        empty=1,
+    )
+
+
+def corner_unit(b: Build) -> None:
+    """Two walls at a right angle, with five-sided or quarter-round boards between."""
+    s, h, t, cut = b.size(0.25, 0.9), b.size(0.55, 1.9), b.real(0.015, 0.02), b.real(0.35, 0.65)
+    closed = b.chance(0.5)
+    corner = [(s, t), (s, s * cut), (s * cut, s), (t, s)]
+    outline = np.array([(t, t), *(corner if closed or b.chance(0.4) else fillet([(s, t), (s, s), (t, s)], s))])
+    with b.placed(pose(angle=b.choose({0.0: 2, -np.pi / 2: 2, -np.pi / 4: 1}))):
+        b.add([box(0, t, 0, h, 0, s), box(t, s, 0, h, 0, t)], "back", "body")
+        plate, kick = extrude(outline, Y, 0, t), b.maybe(0.4, 0.04, 0.1)
+        levels = np.linspace(kick, h - t, b.count(2, 3) if closed else max(round(h / b.real(0.22, 0.4)), 2) + 1)
+        b.add([shifted(plate, y=y) for y in levels], "shelf")
+        if closed:
+            b.add([box(s, s + t, 0, h, 0, s * cut), box(0, s * cut, 0, h, s, s + t)], "side", "body")
+            middle, half = s * (1 + cut) / 2, s * (1 - cut) / 2**0.5
+            with b.placed(pose(middle, 0, middle, Y, np.pi / 4)):
+                if b.chance(0.8):
+                    Fronts.chosen(b, t, 0.1).doors(-half, half, kick, h, 0)
+    b.join({"": 4, "body": 1}, loose=0)
+
+
+def crate(b: Build) -> None:
+    """A box or a storage bench: four walls, perhaps on posts, a floor and perhaps a lid."""
+    x, z, h, t = b.size(0.14, 0.6), b.size(0.14, 0.3), b.size(0.15, 0.55), b.size(0.006, 0.022)
+    p, low, slats = b.maybe(0.5, 0.03, 0.05), 0.0, b.chance(0.4)
+    if p:
+        low = b.real(0.02, 0.1)
+        b.corners(box(x - p, x, 0, low + h, z - p, z), "leg", "side")
+    for axis, half, at in ((Z, x - p, z), (X, z - (p or t), x)):
+        wall = extrude(rectangle(half, h / 2) + np.array([0, low + h / 2]), axis, at - t, at)
+        wall = joined(slatted(b, axis, -half, half, low, low + h, at - t, at)) if slats else wall
+        b.ends(wall, "side") if axis == Z else b.pair(wall, "side", "side")
+    b.add(box(t - x, x - t, low, low + t, t - z, z - t), "base")
+    if b.chance(0.6):
+        over = b.maybe(0.5, 0.005, 0.02)
+        top(b, x + over, z + over, low + h, low + h + b.real(0.012, 0.03), "top", 2 * slats)
+    b.join({"side": 1, "front rear": 1, "": 1})
+
+
+def rack(b: Build) -> None:
+    """Shelves or trays on four posts: open shelving, a shoe rack, a cart, a ladder shelf."""
+    x, z, h = b.size(0.15, 0.55), b.size(0.1, 0.26), b.size(0.4, 1.9)
+    section, wheels = stock(b, b.size(0.008, 0.023)), b.maybe(0.25 * (h < 1.1), 0.04, 0.08)
+    hx, hz = section.max(0)
+    lean = b.maybe(0.2 * (not wheels), 0.6, 1.3) * z
+    front = post([(x, wheels, z), (x, h, z - lean)], section)
+    rear = post([(x, wheels, -z), (x, h, -z + (lean * 0.5 if b.chance(0.3) else 0) * (lean < z))], section)
+    count = min(max(round(h / b.real(0.2, 0.45)), 1), 5) + 1
+    levels = np.linspace(wheels + b.size(0.02, 0.18), h - 0.02 - b.maybe(0.4, 0.02, 0.12), count).tolist()
+    if not lean and b.chance(0.15):  # posts in lengths, one for each storey
+        for y0, y1 in zip([wheels, *levels[:-1]], levels, strict=True):
+            b.corners(post([(x, y0, z), (x, y1, z)], section).mesh, "leg")
+    else:
+        b.pair(front.mesh, "leg", "side body front")
+        b.pair(rear.mesh, "leg", "side body rear")
+    bar, bearers, ties = rectangle(min(hx, 0.009), b.real(0.008, 0.02)), b.chance(0.55), b.chance(0.2)
+    wide = x + (-hx * 0.5 if bearers else hx * b.choose({-0.5: 1, 1: 1, 0: 1}))
+    one, t = shelf(b, wide, z + hz * b.count(0, 1), b.size(0.012, 0.03), 1 + 8 * bool(wheels)), bar[0, 1]
+    for y in levels:
+        near, far = front.at(y)[2], rear.at(y)[2]
+        b.add(Mesh(one.vertices * (1, 1, (near - far) / 2 / z) + (0, y, (near + far) / 2), one.faces), "shelf")
+        if bearers:
+            b.pair(rail(front, rear, y - t, bar), "rail", "side body")
+        if ties:
+            b.add(rail(front.flipped(), front, y - t, bar), "rail", "front body")
+            b.add(rail(rear, rear.flipped(), y - t, bar), "rail", "rear body")
+    if b.chance(0.15):
+        b.pair(
+            sweep([rear.at(h * 0.25), rear.flipped().at(h * 0.75)], rectangle(0.003, 0.006), (0, 0, 1)), "rail", "brace"
+        )
+    if wheels:
+        b.corners(shifted(castor(b, wheels), x, 0, z), "hardware", "side")
+    elif not lean:
+        glides(b, x, z, hx)
+    b.join({"side brace": 6, "side": 2, "body": 1, "front rear": 1.0 * ties}, loose=0.5)
