@@ -38,7 +38,7 @@ def manual(item: Item, view: View, rng: Generator, size: int) -> Array:
 
 def _fills(item: Item, rng: Generator, width: float) -> list[Material]:
     plain = Material(WHITE if rng.random() < 0.95 else scaled(WHITE, rng.uniform(0.75, 0.95)))
-    if rng.random() < 0.4:
+    if rng.random() < 0.25:
         plain = plain._replace(marks=texture(rng, "screws"), marks_repeat=rng.uniform(1, 1.6), opacity=0.7)
     style = pick(rng, {"": 70, "grey": 12, "grooves": 15, "mesh": 3})
     special = Material(scaled(WHITE, rng.uniform(0.6, 0.9))) if style == "grey" else plain

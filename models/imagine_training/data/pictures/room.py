@@ -43,7 +43,7 @@ def room(item: Item, view: View, rng: Generator, size: int) -> Array:
     )
     pixels = render(scene, camera, size)
     # A camera exposes for the scene, so that even a dark room shows something.
-    return pixels * np.float32(np.clip(rng.uniform(0.22, 0.5) / pixels[::4, ::4].mean(), 1, 3))
+    return pixels * np.float32(np.clip(rng.uniform(0.2, 0.45) / pixels[::4, ::4].mean(), 1, 2.2))
 
 
 def _near(colour: Colour, rng: Generator) -> Colour:
