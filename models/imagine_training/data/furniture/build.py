@@ -14,7 +14,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from imagine_models.assembly.labels import LABELS
+from imagine_models.assembly.labels import LABELS, UNLABELLED
 from imagine_models.geometry.mesh import Array, Mesh, joined
 from imagine_training.data.furniture.shapes import Z, mirrored, pose
 from imagine_training.data.item import Item
@@ -116,7 +116,8 @@ class Build:
             for members in components(touching(bounds([piece.mesh for piece in pieces]), TOUCH)):
                 labels = [pieces[i].label for i in members]
                 parts.append((joined([pieces[i].mesh for i in members]), _name(join, labels)))
-        return standing([mesh for mesh, _ in parts], [LABELS.index(label) for _, label in parts], family)
+        indices = [LABELS.index(label) if label else UNLABELLED for _, label in parts]
+        return standing([mesh for mesh, _ in parts], indices, family)
 
 
 def _name(join: str, labels: Sequence[str]) -> str:
