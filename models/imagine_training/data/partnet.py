@@ -12,10 +12,22 @@ import numpy as np
 
 from imagine_models.geometry.mesh import Array, Mesh, joined, rigid
 from imagine_training.data.furniture.build import Build
+from imagine_training.data.furniture.contact import touching
+from imagine_training.data.furniture.kit import pack
 from imagine_training.data.furniture.panels import crested, cushion, slab, slatted
 from imagine_training.data.furniture.posts import leg, stock
 from imagine_training.data.furniture.shapes import (
-    ACROSS, X, Y, Z, box, extrude, mirrored, oval, rectangle, sheet, stack,
+    ACROSS,
+    X,
+    Y,
+    Z,
+    box,
+    extrude,
+    mirrored,
+    oval,
+    rectangle,
+    sheet,
+    stack,
 )  # fmt: skip
 from imagine_training.data.item import Item
 
@@ -40,8 +52,10 @@ KITS = {
 
 @dataclass(frozen=True)
 class Layout:
-    """Boxes in metres: `centres` (n, 3), full `sizes` (n, 3) and `rotations` (n, 3, 3), each as near upright as it
-    can be. A label is "" where the source has none."""
+    """Boxes in metres: `centres` (n, 3), full `sizes` (n, 3) and the least `rotations` (n, 3, 3) that give them.
+
+    A label is "" where the source has none.
+    """
 
     name: str
     category: str
@@ -88,7 +102,7 @@ def plain(layout: Layout) -> Item:
     b = Build(np.random.default_rng(0))
     for size, matrix, label in zip(layout.sizes, rigid(layout.rotations, layout.centres), layout.labels, strict=True):
         b.add(_block(size / 2).moved(matrix), label)
-    return b.item(f"partnet_{layout.category}")
+    return pack(b, np.eye(len(b.pieces), dtype=bool), f"partnet_{layout.category}")
 
 
 def _tidied(layout: Layout) -> tuple[Array, Array, Array]:
@@ -185,5 +199,5 @@ def dress(layout: Layout, rng: np.random.Generator) -> Item:
         (b.pair if i in twins else b.add)(mesh, label, _joins(low[i], high[i], label, high.max(0), level))
     if layout.category != "storage":
         b.join(KITS, loose=0)
-    item = b.item(f"partnet_{layout.category}")
+    item = pack(b, touching(b.meshes), f"partnet_{layout.category}", b.chance(0.15))
     return item if len(item.parts) > 1 else plain(layout)

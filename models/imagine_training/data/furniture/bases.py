@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from imagine_models.geometry.mesh import Array, joined
+from imagine_models.geometry.mesh import Array, Mesh, joined
 from imagine_training.data.furniture.build import Build
 from imagine_training.data.furniture.panels import castor, end_outline, shelf
 from imagine_training.data.furniture.posts import Post, glides, infill, leg, post, rail, stock, turning
@@ -47,6 +47,11 @@ def aprons(b: Build, front: Post, rear: Post, h: float, depth: float) -> None:
     if which != "sides":
         b.add(rail(front.flipped(), front, y, section, out_z, b.tenon, 0, arch), "rail", f"front deck ring {UNDER}")
         b.add(rail(rear, rear.flipped(), y, section, out_z, b.tenon, 0, arch), "rail", f"rear deck ring {UNDER}")
+    (x, _, near), (_, _, far) = front.at(y), rear.at(y)
+    if which == "all" and x > 0.35 and b.chance(0.25):
+        reach = out_z - thick
+        bearer = box(-0.015, 0.015, h - depth * 0.6, h, far - reach, near + reach)
+        b.add([shifted(bearer, t * x) for t in b.choose({(0.0,): 1, (-0.4, 0.4): 1})], "rail", f"deck ring {UNDER}")
 
 
 def stretchers(b: Build, front: Post, rear: Post, h: float, shelves: float = 0.0) -> None:
@@ -81,21 +86,47 @@ def stretchers(b: Build, front: Post, rear: Post, h: float, shelves: float = 0.0
             b.add(rail(rear, rear.flipped(), y, section, 0, b.tenon), "rail", f"rear brace {UNDER}")
 
 
-def four_legs(b: Build, x: float, z: float, h: float, half: float, shelves: float = 0.0) -> None:
-    """Upright or splayed legs at the corners, with or without aprons and stretchers."""
+def _fitted(b: Build, upright: Post) -> Mesh:
+    """A leg, perhaps with the plate or the bolt that fixes it, or a sleeve that sets its height."""
+    style, head, r = b.pick(bare=12, plate=1, bolt=0.7, sleeve=0.4), upright.path[-1], upright.half.max()
+    if style == "bare":
+        return upright.mesh
+    if style == "sleeve":
+        return joined([upright.mesh, post([upright.at(head[1] * b.real(0.3, 0.6)), head], upright.section * 1.25).mesh])
+    fitting = lathe((2 * r, 2 * r), (-0.005, 0)) if style == "plate" else lathe((0.004, 0.004), (0, 0.01), sides=10)
+    return joined([upright.mesh, shifted(fitting, *head)])
+
+
+def _bearers(b: Build, front: Post, h: float) -> None:
+    """In place of aprons: battens or a cross that tie the heads of the legs."""
+    section = rectangle(front.half.min() * 0.9, b.real(0.008, 0.025))
+    y, rear = h - section[0, 1], front.flipped(Z)
+    if b.chance(0.5):
+        b.pair(rail(front, rear.flipped(), y, section, sink=section[0, 0]), "rail", f"ring {UNDER}")
+    else:
+        b.pair(rail(front, rear, y, section), "rail", SIDE)
+
+
+def four_legs(b: Build, x: float, z: float, h: float, half: float, shelves: float = 0.0, stance: float = 0.0) -> None:
+    """Legs at the corners, splayed to reach at least `stance` each way, with or without aprons and stretchers."""
     section = stock(b, min(half, x / 3, z / 3))
     splay = b.choose({(0, 0): 7, (1, 1): 2, (1, 0): 0.7, (0, 1): 0.9})
     spread = np.array(splay) * b.real(0.05, 0.22) * h
     head = np.maximum(np.array([x, z]) - section.max(0) - spread * b.real(0.1, 0.6), np.array([x, z]) * 0.45)
-    foot = head + spread
+    foot = np.maximum(head + spread, stance)
     front = leg(b, (foot[0], 0, foot[1]), (head[0], h, head[1]), section)
     rear = front.flipped(Z)
-    b.corners(front.mesh, "leg", SIDE)
+    b.corners(_fitted(b, front), "leg", SIDE)
     glides(b, front.path[0, 0], front.path[0, 2], front.half.min() * front.scales[0])
     if b.chance(0.72):
         aprons(b, front, rear, h, min(b.size(0.025, 0.11), h * 0.25))
+    elif b.chance(0.35):
+        _bearers(b, front, h)
+    if h > 0.35 and b.chance(0.06):
+        knee, reach = front.at(h * b.real(0.45, 0.75)), head[0] * b.real(0.15, 0.6)
+        b.corners(sweep([knee, (reach, h - 0.008, head[1])], rectangle(0.008, 0.013), (0, 0, 1)), "rail", UNDER)
     if h > 0.25 and b.chance(0.07):
-        with b.placed(np.eye(4), np.diag([-1.0, 1, 1, 1])):
+        with b.both_sides():
             infill(b, front, rear, h * b.real(0.15, 0.5), h * 0.85, "rail", SIDE, curved=False)
         b.add(rail(rear, rear.flipped(), h * 0.4, rectangle(0.008, 0.02)), "rail", f"rear {UNDER}")
         b.kit.append("side")
@@ -103,12 +134,12 @@ def four_legs(b: Build, x: float, z: float, h: float, half: float, shelves: floa
         stretchers(b, front, rear, h, shelves)
 
 
-def radial_legs(b: Build, radius: float, h: float, half: float) -> None:
+def radial_legs(b: Build, radius: float, h: float, half: float, stance: float = 0.0) -> None:
     """Three or more legs round a circle, straight or bent, tied by rungs, a ring or a cross."""
     count = b.choose({3: 3, 4: 6, 5: 0.2})
     phase = np.pi / 4 if count == 4 else np.pi * b.count(0, 1)
     section, head = stock(b, half, 0.65), (radius - half) * b.real(0.55, 0.95)
-    foot = head + b.maybe(0.9, 0.05, 0.24) * h
+    foot = max(head + b.maybe(0.9, 0.05, 0.24) * h, stance * 1.3)
     upright = leg(b, (0, 0, foot), (0, h, head), section)
     if b.chance(0.3):
         flat = rectangle(half * 1.2, half * 0.55) if b.chance(0.5) else oval(half * 0.6, sides=10)
@@ -138,11 +169,12 @@ def radial_legs(b: Build, radius: float, h: float, half: float) -> None:
         b.add(hoop(head - half * 0.5, h - depth, rectangle(0.008, depth)), "frame", f"deck {UNDER}")
 
 
-def tubes(b: Build, x: float, z: float, h: float, radius: float) -> None:
+def tubes(b: Build, x: float, z: float, h: float, radius: float, stance: float = 0.0) -> None:
     """Bent tube: arches, sledges, crossed arches, hairpins or a cantilever."""
     section, bend = tube(b, radius), b.size(0.025, 0.09)
     bend *= len(section) > 4 or b.chance(0.3)
     y, fx, fz = h - radius, x + b.maybe(0.85, 0.04, 0.2) * h, z + b.maybe(0.85, 0.04, 0.2) * h
+    fx, fz = max(fx, stance), max(fz, stance)
     style = b.pick(along=2, across=2, crossed=2, sledge=3, runners=1.5, cantilever=1, hairpin=0.8, bent=1.5)
     front = post([(fx, 0, fz), (x, y, z)], oval(radius))
     rear = front.flipped(Z)
@@ -187,7 +219,7 @@ def tubes(b: Build, x: float, z: float, h: float, radius: float) -> None:
 
 def pedestal(b: Build, reach: float, h: float, swivel: bool) -> None:
     """One column on a disc, a trumpet, a plate, curved feet or a star with castors."""
-    r = b.size(0.016, 0.035) if swivel else b.size(0.02, 0.07)
+    r = b.size(0.016, 0.035) if swivel else b.size(0.07, 0.25) * max(reach, 0.2)
     style = b.pick(disc=2, trumpet=2, plate=0.7, feet=0.5 if swivel else 3, star=5 if swivel else 1.5)
     low = min(b.real(0.012, 0.035), h / 4)
     if style == "disc":
@@ -235,7 +267,7 @@ def pedestal(b: Build, reach: float, h: float, swivel: bool) -> None:
 
 def two_ends(b: Build, x: float, z: float, h: float, half: float) -> None:
     """An end frame on each side (panel, loop, X, A or T) and the rails that tie the two."""
-    style = b.pick(panel=4, loop=2, cross=1.3, a=1.3, t=2.2)
+    style = b.pick(panel=4, loop=2, cross=1.3, a=1.3, t=2.2, block=0.5)
     t = b.size(0.008, 0.03) if style == "panel" else half
     at, bar = x - t, rectangle(t, half * b.real(0.6, 1.4))
     deep = bar[0, 1]
@@ -244,6 +276,14 @@ def two_ends(b: Build, x: float, z: float, h: float, half: float) -> None:
     if style == "panel":
         outline = end_outline(b, z * (1 + b.maybe(0.25, -0.2, 0.3)), z, h)
         b.pair(extrude(outline, X, at - t, at + t), "side", SIDE)
+    elif style == "block":
+        t = x * b.real(0.08, 0.25)
+        at = x - t
+        b.pair(
+            pierced(rectangle(t, h / 2), rectangle(t - 0.016, h / 2 - 0.016), Z, -z, z).moved(pose(at, h / 2)),
+            "side",
+            SIDE,
+        )
     elif style == "loop":
         outer, taper = rectangle(z, h / 2, b.maybe(0.25, 0.03, 0.08)), b.maybe(0.3, -0.25, 0.25)
         inner = outer * (1 - 2 * deep / z, 1 - 4 * deep / h)
@@ -269,7 +309,7 @@ def two_ends(b: Build, x: float, z: float, h: float, half: float) -> None:
             b.pair(rail(one, one.flipped(Z), ties[0][0], bar), "rail", SIDE)
     if style in ("t", "cross", "a"):
         b.pair(head, "rail", f"deck {SIDE}")
-    _ties(b, at - t, z, h, ties[0], style == "panel", deep)
+    _ties(b, at - t, z, h, ties[0], style in ("panel", "block"), deep)
 
 
 def _ties(b: Build, x: float, z: float, h: float, tie: tuple[float, float], panels: bool, deep: float) -> None:

@@ -105,11 +105,18 @@ def sofa(b: Build) -> None:
             leaning(deck + pad - 0.01, -z - rake * (deck + pad - low - 0.05), rake + b.maybe(0.4, 0.02, 0.1))
         ):
             b.add([shifted(one, spot, half) for spot in spots], "back")
+    if not dining and b.chance(0.3 * b.loose):
+        half = b.real(0.14, 0.22)
+        with b.placed(leaning(deck + pad - 0.01, 0.2 - z, b.real(0.2, 0.5))):
+            pillow = padded(rectangle(half, half, 0.03), Z, -0.04, 0.03, 0.03, 0.03)
+            (b.pair if places > 1 else b.add)(shifted(pillow, (x - half) * (places > 1), half), "other")
     outer = x + wall * 0.7 * (style == "arms")
-    if low > 0.17 and places == 1 and b.chance(0.6):
-        seat_base(b, x * 0.95, z * 0.9, low + 0.002, pedestal=3)
-    else:
-        bases.feet(b, outer - 0.01, z - 0.01, low + 0.002)
+    behind = t * 0.8 * (not rake or dining)
+    with b.placed(pose(z=-behind / 2)):
+        if low > 0.17 and places == 1 and b.chance(0.5):
+            seat_base(b, outer * 0.95, z * 0.9 + behind / 2, low + 0.002, pedestal=2)
+        else:
+            bases.feet(b, outer - 0.01, z - 0.01 + behind / 2, low + 0.002)
     b.join({"body": 4, "upper": 1.5, "deck": 1.5, "": 2}, loose=0.5)
 
 
@@ -183,4 +190,4 @@ def lounger(b: Build) -> None:
     with b.placed(pose(z=-tail / 2)):
         b.pair(extrude(rectangle(z + tail / 2, 0.02) + np.array([0, h - 0.02]), X, x - 0.03, x), "rail", "under deck")
         b.ends(sweep(symmetric([(x - 0.03, h - 0.02, z)]), rectangle(0.015, 0.012), UPRIGHT), "rail", "under deck")
-        seat_base(b, x - 0.005, z * b.real(0.7, 1), h - 0.04, pedestal=0)
+        seat_base(b, x - 0.005, z * b.real(0.7, 1), h - 0.038, pedestal=0)

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from imagine_models.geometry.mesh import Mesh, joined
+from imagine_models.geometry.mesh import Array, Mesh, joined
 from imagine_training.data.furniture import bases
+from imagine_training.data.furniture.armchairs import rockers
 from imagine_training.data.furniture.bases import UPRIGHT, tube
-from imagine_training.data.furniture.build import Build, bounds
+from imagine_training.data.furniture.build import Build
+from imagine_training.data.furniture.contact import bounds
 from imagine_training.data.furniture.panels import crested, cushion, shelf, slatted
 from imagine_training.data.furniture.posts import infill, leg, post, rail, stock
 from imagine_training.data.furniture.shapes import (
@@ -26,8 +28,6 @@ from imagine_training.data.furniture.shapes import (
     symmetric,
     tray,
 )  # fmt: skip
-
-FLIP = np.diag([-1.0, 1, 1, 1])
 
 
 def _bedding(b: Build, x: float, z: float, y: float) -> None:
@@ -68,13 +68,26 @@ def bed(b: Build) -> None:
         b.pair(rail(front, rear, level - deep, rectangle(0.011, deep)), "rail", "side")
         _bedding(b, x - 0.011, z - front.half[1], level - deep * 0.5)
     if style in ("cot", "bunk"):
-        with b.placed(np.eye(4), FLIP):
+        with b.both_sides():
             low = y if style == "cot" else head - 0.33
+            if b.chance(0.6):
+                infill(b, front, rear, low, head - 0.02, "side", "side", curved=False, bars=100)
+            else:
+                reach = z - front.half[1]
+                b.add(joined(slatted(b, X, -reach, reach, low, head - 0.03, x - 0.01, x + 0.01)), "side", "side")
+    if style == "cot" and b.chance(0.3):
+        with b.placed(pose(angle=np.pi / 2)):
+            rockers(b, z, x, front.half[1])
+    if style == "bunk":
+        with b.placed(pose(x + 0.025, 0, z * b.real(-0.6, 0.6), Y, np.pi / 2)):
+            stile = post([(0.2, 0, b.maybe(0.5, 0.2, 0.4)), (0.2, head - 0.3, 0)], rectangle(0.012, 0.02))
+            b.pair(stile.mesh, "leg", "ladder")
             b.add(
-                joined(slatted(b, X, front.half[1] - z, z - front.half[1], low, head - 0.03, x - 0.01, x + 0.01)),
-                "side",
-                "side",
+                [rail(stile.flipped(), stile, y, oval(0.013)) for y in np.linspace(0.25, head - 0.5, 4)],
+                "rail",
+                "ladder",
             )
+        b.join({"ladder": 1}, loose=0.4)
     b.join({"front rear": 4, "front rear side": 2, "infill": 1}, loose=0.3)
 
 
@@ -176,7 +189,7 @@ def composition(b: Build) -> None:
         placed.append(part)
 
 
-def _extreme(mesh: Mesh, axis: int, sign: int) -> np.ndarray:
+def _extreme(mesh: Mesh, axis: int, sign: int) -> Array:
     """The bounds (2, 3) of the vertices that lie farthest along an axis."""
     reach = mesh.vertices[:, axis] * sign
     points = mesh.vertices[reach > reach.max() - 1e-6]

@@ -63,7 +63,7 @@ def stock(b: Build, half: float, round_share: float = 0.3, oblong: float = 0.35)
     """The section of a leg: square, oblong, with eased corners, or round."""
     if b.chance(round_share):
         return oval(half)
-    aspect = b.size(0.62, 1.35) if b.chance(oblong) else 1.0
+    aspect = b.size(0.58, 1.4) if b.chance(oblong) else 1.0
     return rectangle(half * aspect, half / aspect, b.maybe(0.2, 0.15, 0.4) * half, steps=1)
 
 
@@ -126,12 +126,14 @@ def rail(
 
 def glides(b: Build, x: float, z: float, radius: float) -> None:
     """Sometimes, small feet under four legs that end on y = 0."""
-    if b.chance(0.22 if b.loose else 0.015):
+    if b.chance(0.3 if b.loose else 0.02):
         radius *= b.real(0.7, 1.3)
         b.corners(shifted(lathe((radius, radius), (-b.size(0.004, 0.03), 0.001)), x, 0, z), "hardware")
 
 
-def infill(b: Build, one: Post, other: Post, low: float, high: float, label: str, joins: str, curved: bool) -> None:
+def infill(
+    b: Build, one: Post, other: Post, low: float, high: float, label: str, joins: str, curved: bool, bars: float = 4
+) -> None:
     """What fills a frame between two heights: a chair's back, a bed's head, the end of a bench."""
     along, normal = heading(one, other, high)
     depth = float(np.abs(normal[::2]) @ one.half)
@@ -145,7 +147,7 @@ def infill(b: Build, one: Post, other: Post, low: float, high: float, label: str
     def bar(y: float, half: float, arch: tuple[float, float] = (0, 0), t: float = thick) -> Mesh:
         return rail(one, other, y, rectangle(t, half), 0, b.tenon, bow, arch)
 
-    style = b.pick(ladder=3, slats=4, cross=1, panel=2.2, faced=2 * curved, planks=1.3)
+    style = b.pick(ladder=3, slats=bars, cross=1, panel=2.2, faced=2 * curved, planks=1.3)
     if style == "ladder":
         count, even = b.count(1, 4), b.chance(0.6)
         arch = (crown * b.count(0, 1), crown)
@@ -169,7 +171,7 @@ def infill(b: Build, one: Post, other: Post, low: float, high: float, label: str
         else:
             b.add(rail(one, other, high - half, section, 0, b.tenon, bow, (0, crown)), label, joins)
     elif style == "planks":
-        count = b.count(2, 8)
+        count = b.count(2, max(min(round(room / 0.045), 8), 2))
         step = room * b.real(0.6, 1) / count
         half = step * b.real(0.28, 0.46)
         planks = [bar(high - half - i * step, half) for i in range(count)]

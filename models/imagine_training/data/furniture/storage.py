@@ -1,13 +1,12 @@
 """Carcasses with their shelves, doors and drawers, and open racks."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from imagine_models.geometry.mesh import Mesh, joined
 from imagine_training.data.furniture import bases
 from imagine_training.data.furniture.build import Build
-from imagine_training.data.furniture.panels import castor, crested, front_panel, handle, shelf, slab, slatted, top
+from imagine_training.data.furniture.fronts import Fronts
+from imagine_training.data.furniture.panels import castor, crested, shelf, slab, slatted, top
 from imagine_training.data.furniture.posts import glides, post, rail, stock
 from imagine_training.data.furniture.shapes import (
     X,
@@ -17,78 +16,14 @@ from imagine_training.data.furniture.shapes import (
     extrude,
     fillet,
     lathe,
-    mirrored,
+    oval,
+    pierced,
     pose,
     rectangle,
     shifted,
     sweep,
     tray,
 )  # fmt: skip
-
-GAP = 0.0015  # round a door or a drawer front
-
-
-@dataclass(frozen=True)
-class Fronts:
-    """The one style that an item's doors and drawers share. Fronts overlay the carcass by `lap`, or are set in."""
-
-    b: Build
-    style: str
-    thickness: float
-    border: float
-    lap: float
-    pull: Mesh | None
-    pull_apart: bool
-    drawer_style: str
-
-    @classmethod
-    def chosen(cls, b: Build, wall: float, room: float) -> "Fronts":
-        return cls(
-            b, b.pick(flat=6, framed=2.5, raised=0.7, bevelled=1), b.real(0.014, 0.02), b.real(0.03, 0.08),
-            wall * b.choose({0: 4, 1: 4, 0.5: 1}), handle(b, room) if b.chance(0.72) else None,
-            b.chance(0.8 if b.loose else 0.15), b.pick(tray=5, front=3, block=1, boards=0.7),
-        )  # fmt: skip
-
-    def _fit(self, meshes: list[Mesh], pulls: list[Mesh], label: str) -> None:
-        self.b.add(joined(meshes if self.pull_apart else meshes + pulls), label, "fronts")
-        self.b.add(pulls * self.pull_apart, "handle")
-
-    def doors(self, x0: float, x1: float, y0: float, y1: float, z: float) -> None:
-        """One door or a pair, over an opening that includes the lap."""
-        b, count = self.b, 2 if x1 - x0 > self.b.real(0.45, 0.7) else 1
-        x, y = (x1 - x0) / count / 2 - GAP, (y1 - y0) / 2 - GAP
-        panel, pulls = front_panel(self.style, x, y, self.thickness, self.border), []
-        if self.pull:
-            height = float(np.clip(1.0 - (y0 + y1) / 2, -0.55 * y, 0.55 * y))
-            pulls = [self.pull.moved(pose(x - min(0.03, x * 0.3), height, self.thickness, Z, np.pi / 2))]
-        flip = count == 1 and (x0 + x1 > 0.01 or (abs(x0 + x1) < 0.01 and b.chance(0.5)))
-        for i in range(count):
-            with b.placed(pose(x0 + (2 * i + 1) * (x + GAP), (y0 + y1) / 2, z - self.thickness * (not self.lap))):
-                self._fit([panel], [mirrored(p) for p in pulls] if i or flip else pulls, "door")
-
-    def drawers(self, x0: float, x1: float, y0: float, y1: float, z: float, depth: float, count: int) -> None:
-        x, y = (x1 - x0) / 2 - GAP, (y1 - y0) / count / 2 - GAP
-        panel = front_panel(self.style, x, y, self.thickness, self.border * 0.6)
-        spots = (-x / 2, x / 2) if x > 0.33 else (0,)
-        pulls = [
-            shifted(self.pull, s, 0, self.thickness * (1 if self.style != "framed" else 0.5))
-            for s in spots
-            if self.pull
-        ]
-        w, high, t = x - self.lap - 0.002, y * 0.6, 0.01
-        low, depth = min(self.lap + 0.002 - y, 0), depth - self.thickness - 0.01
-        body = {
-            "front": [],
-            "block": [box(-w, w, low, high, -depth, 0)],
-            "tray": [shifted(tray(rectangle(w, depth / 2), low, high, t), z=-depth / 2)],
-            "boards": [box(-w, t - w, low, high, -depth, 0), box(w - t, w, low, high, -depth, 0),
-                       box(t - w, w - t, low, high, -depth, t - depth), box(t - w, w - t, low, low + 0.005, t - depth, 0)],
-        }[self.drawer_style]  # fmt: skip
-        apart = self.drawer_style == "boards"
-        face = z - self.thickness * (not self.lap)
-        with self.b.placed(*(pose((x0 + x1) / 2, y0 + (2 * i + 1) * (y + GAP), face) for i in range(count))):
-            self._fit([panel] if apart else [panel, *body], pulls, "drawer")
-            self.b.add(body * apart, "drawer")
 
 
 def _back(b: Build, x: float, z: float, low: float, high: float, wall: float, floor: float) -> float:
@@ -148,13 +83,17 @@ def carcass(b: Build, x: float, z: float, low: float, high: float, lid: bool = T
     wall = min(wall, (high - low) / 6)
     floor = _walls(b, x, z, low, high, wall, lid)
     rear, ceiling, t = _back(b, x, z, low, high, wall, floor), high - wall, min(wall, b.real(0.014, 0.022))
-    columns = min(max(round(2 * x / b.size(0.33, 1.0)), 1), 4)
+    columns = min(max(round(2 * x / b.size(0.33, 1.1)), 1), 4)
     width = (2 * (x - wall) - (columns - 1) * t) / columns
     fronts = Fronts.chosen(b, wall, min(width / 5, (ceiling - floor) / 5))
     kinds = [b.pick(**contents) for _ in range(2)]
     pattern = b.choose({(0, 0, 0, 0): 3, (0, 1, 0, 1) if columns < 4 else (0, 1, 1, 0): 2})
     front = z - (fronts.thickness + 0.002 if not fronts.lap and set(kinds) != {"open"} else b.maybe(0.5, 0.002, 0.02))
-    pitch, drawer, split = b.real(0.24, 0.45), b.size(0.13, 0.3), b.real(0.3, 0.55)
+    pitch, drawer, split = (
+        width if width < 0.45 and b.chance(0.4) else b.real(0.24, 0.45),
+        b.size(0.13, 0.3),
+        b.real(0.3, 0.55),
+    )
     uneven, hidden = b.maybe(0.25, -0.3, 0.3), b.chance(0.55)
 
     def shelves(x0: float, x1: float, y0: float, y1: float, least: int = 0) -> None:
@@ -209,6 +148,35 @@ def cabinet(b: Build) -> None:
     )
     if b.chance(0.08):
         b.add(extrude(crested(b, x, high, high + b.size(0.05, 0.5)), Z, -z, 0.018 - z), "back")
+
+
+def kitchen_unit(b: Build) -> None:
+    """An open-topped carcass on a plinth or feet, under a worktop that may hold a sink."""
+    x, z, low = b.size(0.15, 0.6), b.real(0.18, 0.3), b.maybe(0.75, 0.07, 0.16)
+    high = low + b.real(0.6, 0.8)
+    carcass(b, x, z, low, high, b.chance(0.3), doors=4, doors_drawers=4, drawers=2, empty=2)
+    if low and b.chance(0.6):
+        solid = b.chance(0.6)
+        b.add(box(-x, x, 0, low, -z if solid else z - 0.07, z - 0.05), "base", "body")
+        if not solid:
+            b.corners(shifted(lathe((0.025, 0.015), (0, low)), x - 0.04, 0, z - 0.095), "leg")
+    elif low:
+        bases.feet(b, x, z, low)
+    t, outline = b.real(0.02, 0.045), rectangle(x, z + 0.018) + np.array([0, 0.018])
+    if x > 0.25 and b.chance(0.35):
+        bowl = rectangle(x * b.real(0.5, 0.8), z * 0.65)
+        b.add(pierced(outline, bowl, Y, high, high + t), "top")
+        b.add(tray(bowl, high - 0.12, high + t + 0.004, 0.008, 0.02), "other")
+        spout = [
+            (0, high + t, -z * 0.82),
+            (0, high + 0.3, -z * 0.82),
+            (0, high + 0.3, -z * 0.3),
+            (0, high + 0.24, -z * 0.3),
+        ]
+        b.add(sweep(fillet(spout, 0.06), oval(0.011, sides=10)), "other")
+    elif b.chance(0.85):
+        b.add(slab(b, outline, high, high + t), "top")
+    b.join({"body": 1, "": 1}, loose=0.3)
 
 
 def wardrobe(b: Build) -> None:
@@ -306,6 +274,8 @@ def rack(b: Build) -> None:
         b.pair(
             sweep([rear.at(h * 0.25), rear.flipped().at(h * 0.75)], rectangle(0.003, 0.006), (0, 0, 1)), "rail", "brace"
         )
+    if not lean and b.chance(0.08):
+        b.add(box(-x, x, levels[-2], levels[-1], -z - hz - 0.006, -z - hz), "back")
     if wheels:
         b.corners(shifted(castor(b, wheels), x, 0, z), "hardware", "side")
     elif not lean:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from imagine_training.data.furniture import bases
-from imagine_training.data.furniture.build import Build
+from imagine_training.data.furniture.build import FLIP, Build
+from imagine_training.data.furniture.fronts import Fronts
 from imagine_training.data.furniture.panels import crested, rounded_polygon, slab, top
 from imagine_training.data.furniture.posts import leg, rail, stock
 from imagine_training.data.furniture.shapes import (
@@ -19,7 +20,7 @@ from imagine_training.data.furniture.shapes import (
     shifted,
     tray,
 )  # fmt: skip
-from imagine_training.data.furniture.storage import Fronts, carcass
+from imagine_training.data.furniture.storage import carcass
 
 KITS = {
     "deck": 4,
@@ -48,7 +49,14 @@ def _proportions(b: Build) -> tuple[float, float, float]:
 
 def table(b: Build) -> None:
     x, z, h = _proportions(b)
-    top(b, x, z, h, h + b.size(0.012, 0.055), "top")
+    t = b.size(0.012, 0.055)
+    top(b, x, z, h, h + t, "top")
+    if b.chance(0.05):  # leaves, raised or hanging
+        leaf = b.real(0.15, 0.4)
+        b.pair(
+            box(x, x + leaf, h, h + t, -z, z) if b.chance(0.6) else box(x, x + t, h - min(leaf, h * 0.8), h + t, -z, z),
+            "top",
+        )
     inset = b.maybe(0.7, 0.03, 0.22) * min(x, z)
     x, z = x - inset - b.maybe(0.2, 0.05, 0.25) * x, z - inset
     style = b.pick(legs=7, ends=3, tubes=0.9, pedestal=0.5 * (x < 1.5 * z))
@@ -61,6 +69,36 @@ def table(b: Build) -> None:
     else:
         bases.pedestal(b, z * 0.75, h, swivel=False)
     b.join(KITS)
+
+
+def framed_table(b: Build) -> None:
+    """Legs and aprons that come up level with the top, which drops in between or lies thin upon them."""
+    x, z, h = _proportions(b)
+    section = stock(b, b.size(0.009, 0.035), 0.1, 0.1)
+    front = leg(b, (x, 0, z), (x, h, z), section)
+    b.corners(front.mesh, "leg", bases.SIDE)
+    bases.aprons(b, front, front.flipped(Z), h, b.size(0.02, 0.08))
+    if b.chance(0.4):
+        bases.stretchers(b, front, front.flipped(Z), h, shelves=12)
+    (hx, hz), t = front.half, b.size(0.005, 0.02)
+    if b.chance(0.5):
+        top(b, x + hx, z + hz, h, h + t, "top")
+    else:
+        top(b, x + hx * 0.3, z + hz * 0.3, h - t, h + 0.001, "top")
+    b.join(KITS | {"ring": 4, "front rear": 1.5})
+
+
+def case_table(b: Build) -> None:
+    """A shallow carcass, open or with drawers, on legs: a writing desk, a coffee table, a night stand."""
+    x, z, h = _proportions(b)
+    low = h - min(b.size(0.08, 0.3), h * 0.6)
+    carcass(b, x, z, low, h, open=3, drawers=4, empty=1)
+    inset = b.maybe(0.5, 0.01, 0.06)
+    if b.chance(0.75):
+        bases.four_legs(b, x - inset, z - inset, low, b.size(0.01, 0.028), shelves=4)
+    else:
+        bases.two_ends(b, x - inset, z - inset, low, b.size(0.01, 0.022))
+    b.join({"side": 3, "under": 1, "body": 1.5, "": 1})
 
 
 def round_table(b: Build) -> None:
@@ -117,9 +155,9 @@ def desk(b: Build) -> None:
     over, unit, wall = b.maybe(0.6, 0.005, 0.03), b.real(0.15, 0.23), b.real(0.016, 0.03)
     top(b, x + over, z + over + 0.015, h, h + t, "top", 0)
     both, low = b.chance(0.2), b.choose({0.0: 3, h * b.real(0.45, 0.75): 1})
-    flip = np.diag([-1.0, 1, 1, 1])
-    with b.placed(flip if b.chance(0.5) else np.eye(4)):
-        with b.placed(*[pose(x - unit), flip @ pose(x - unit)][: 1 + both]):
+
+    with b.placed(FLIP if b.chance(0.5) else np.eye(4)):
+        with b.placed(*[pose(x - unit), FLIP @ pose(x - unit)][: 1 + both]):
             carcass(b, unit - wall * bool(low), z, low, h, False, drawers=5, doors_drawers=2, doors=1, open=1.5)
         left = -x + (2 * unit if both else wall)
         if low:
@@ -154,7 +192,7 @@ def corner_desk(b: Build) -> None:
     spots = [(inset - x, inset - z), (x - inset, inset - z), (x - inset, z - inset), (inset - x, arm - z - inset)]
     spots += [(x - wing + inset, z - inset)] * b.count(0, 1)
     foot = b.maybe(0.6 * b.loose, 0.01, 0.03)
-    with b.placed(np.diag([b.choose({1.0: 1, -1.0: 1}), 1, 1, 1])):
+    with b.placed(FLIP if b.chance(0.5) else np.eye(4)):
         b.add(extrude([(-x, -z), (x, -z), (x, z), *inner], Y, h, h + t), "top")
         b.add([shifted(one, u, 0, v) for u, v in spots], "leg")
         if foot:
