@@ -76,13 +76,14 @@ def test_backs_are_behind_and_doors_in_front(mix):
     assert (depths("door") > 0).mean() > 0.95
 
 
-@pytest.mark.parametrize("family", ["chair", "table", "armchair", "bookcase"])
+@pytest.mark.parametrize("family", ["chair", "table", "armchair", "sofa"])
 def test_a_part_on_the_left_has_its_mirror_image_on_the_right(family):
     def has_twin(part, parts):
         return any(KDTree(other.vertices).query(part.vertices * (-1, 1, 1))[0].max() < 1e-9 for other in parts)
 
     twins = [has_twin(p, item.parts) for item in items(25, family) for p in item.parts if p.vertices[:, 0].max() < 0]
-    assert np.mean(twins) > 0.9  # not all: one column of a bookcase may hold other things than the next
+    assert twins
+    assert all(twins)
 
 
 def test_generating_does_not_import_torch():

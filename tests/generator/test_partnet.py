@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from imagine_models.assembly.labels import LABELS, UNLABELLED
+from imagine_models.errors import InputError
 from imagine_models.geometry.mesh import joined
 from imagine_training.data import partnet
 
@@ -29,6 +30,13 @@ def path(tmp_path):
 
 def test_only_the_split_asked_for_is_read(path):
     assert [layout.name for layout in partnet.read_boxes(path, "test")] == ["2"]
+
+
+@pytest.mark.parametrize("line", ["// a comment", json.dumps({"split": "train", "boxes": [[None] * 15]})])
+def test_a_bad_record_is_refused_by_its_line(path, line):
+    path.write_text(path.read_text() + line)
+    with pytest.raises(InputError, match="Line 3"):
+        partnet.read_boxes(path, "train")
 
 
 def test_plain_boxes_keep_their_proportions_and_labels(path):

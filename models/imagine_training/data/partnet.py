@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from imagine_models.errors import InputError
 from imagine_models.geometry.mesh import Array, Mesh, joined, rigid
 from imagine_training.data.furniture.build import Build
 from imagine_training.data.furniture.contact import touching
@@ -67,13 +68,19 @@ class Layout:
 
 def read_boxes(path: Path, split: str) -> list[Layout]:
     """The layouts of one split ("train", "val" or "test") of a file with one JSON record a line."""
-    with path.open(encoding="utf-8-sig") as lines:
-        records = (json.loads(line) for line in lines if line.strip())
-        return [_layout(record) for record in records if record["split"] == split]
+    layouts = []
+    for number, line in enumerate(path.read_text(encoding="utf-8-sig").split("\n"), 1):
+        try:
+            if line.strip() and (record := json.loads(line))["split"] == split:
+                layouts.append(_layout(record))
+        except (ValueError, KeyError, TypeError, IndexError) as error:
+            detail = f"Line {number} of {path.name} is not a record of boxes: {error!r}"
+            raise InputError("bad_boxes", detail) from error
+    return layouts
 
 
 def _layout(record: dict) -> Layout:
-    boxes = np.array(record["boxes"], float)
+    boxes = np.asarray_chkfinite(record["boxes"], float)
     axes, rows = boxes[:, 3:12].reshape(-1, 3, 3), np.arange(len(boxes))[:, None]
     order = ORDERS[np.abs(axes)[:, ORDERS, range(3)].sum(2).argmax(1)]
     axes, sizes = axes[rows, order], boxes[:, 12:][rows, order]

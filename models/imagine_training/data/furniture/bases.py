@@ -124,7 +124,9 @@ def four_legs(b: Build, x: float, z: float, h: float, half: float, shelves: floa
         _bearers(b, front, h)
     if h > 0.35 and b.chance(0.06):
         knee, reach = front.at(h * b.real(0.45, 0.75)), head[0] * b.real(0.15, 0.6)
-        b.corners(sweep([knee, (reach, h - 0.008, head[1])], rectangle(0.008, 0.013), (0, 0, 1)), "rail", UNDER)
+        b.corners(
+            sweep([knee, np.array([reach, h - 0.008, head[1]])], rectangle(0.008, 0.013), (0, 0, 1)), "rail", UNDER
+        )
     if h > 0.25 and b.chance(0.07):
         with b.both_sides():
             infill(b, front, rear, h * b.real(0.15, 0.5), h * 0.85, "rail", SIDE, curved=False)
@@ -186,8 +188,8 @@ def tubes(b: Build, x: float, z: float, h: float, radius: float, stance: float =
         b.pair(sweep(fillet([*front.path, (-x, y, -z), (-fx, 0, -fz)], bend), section, (z, 0, -x)), "leg", UNDER)
     elif style == "bent":
         inward = b.real(0.15, 0.5)
-        path = fillet([*front.path, (x * inward, y, z * inward)], bend)
-        b.corners(sweep(path, section, (z, 0, -x)), "leg", UNDER)
+        line = fillet([*front.path, (x * inward, y, z * inward)], bend)
+        b.corners(sweep(line, section, (z, 0, -x)), "leg", UNDER)
     elif style == "hairpin":
         gap = min(x, z) * 0.35
         pin = [(x - gap, h, z), (fx - 0.012, 0, fz), (fx, 0, fz - 0.012), (x, h, z - gap)]

@@ -58,7 +58,7 @@ def _arms(b: Build, front: Post, rear: Post, y: float, rests: bool) -> None:
         b.pair(sweep([start, ahead], section), "arm", ARM)
     else:
         section = tube(b, min(front.half.min(), 0.015))
-        path = [start, (end[0], y, end[2] - b.maybe(0.5, 0.01, 0.06)), end - (0, 0.005, 0)]
+        path = [start, np.array([end[0], y, end[2] - b.maybe(0.5, 0.01, 0.06)]), end - (0, 0.005, 0)]
         b.pair(sweep(fillet(path, b.maybe(0.8, 0.03, 0.12)), section), "arm", ARM)
 
 

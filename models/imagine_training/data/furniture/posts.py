@@ -176,8 +176,8 @@ def infill(
         half = step * b.real(0.28, 0.46)
         planks = [bar(high - half - i * step, half) for i in range(count)]
         if count > 3 and b.chance(0.6):
-            ys = np.linspace(high - 2 * half - (count - 1) * step, high, 3)
-            stiles = [post(p.face(ys, s * along) + s * 0.014 * along, rectangle(0.014, 0.014)).mesh
+            heights = np.linspace(high - 2 * half - (count - 1) * step, high, 3)
+            stiles = [post(p.face(heights, s * along) + s * 0.014 * along, rectangle(0.014, 0.014)).mesh
                       for p, s in ((one, 1), (other, -1))]  # fmt: skip
             planks = [joined(planks + stiles)]
         b.add(planks, label, joins)

@@ -46,7 +46,7 @@ def _back(b: Build, x: float, z: float, low: float, high: float, wall: float, fl
 def _walls(b: Build, x: float, z: float, low: float, high: float, wall: float, lid: bool) -> float:
     """Sides, top, bottom and kick board. Returns the height of the floor inside."""
     kick = b.maybe(0.55 * (low == 0 and high > 0.45), 0.04, 0.11)
-    cap = b.pick(between=4, over=3, overhang=3, rails=0.6) if lid else b.pick(between=1, rails=1, none=1)
+    cap = b.pick(between=4, over=3, overhang=3) if lid else b.pick(between=1, rails=1, none=1)
     under = not kick and b.chance(0.45)
     inner, y0, y1 = x - wall, low + wall * under, high - wall * cap.startswith("over")
     if cap == "between" and lid:
@@ -129,7 +129,7 @@ def carcass(b: Build, x: float, z: float, low: float, high: float, lid: bool = T
 
 def _case(b: Build, x: float, z: float, h: float, raised: float, **contents: float) -> float:
     low = b.size(0.02, 0.25) if b.chance(raised) else 0.0
-    carcass(b, x, z, low, low + h, True, **contents)
+    carcass(b, x, z, low, low + h, b.chance(0.96), **contents)
     if low:
         bases.feet(b, x, z, low)
     if b.chance(0.55 if b.loose else 0.08):
