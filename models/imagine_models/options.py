@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from imagine_models.errors import InputError
 from imagine_models.io.limits import MAX_PARTS
+from imagine_models.io.upload import decoded
 from imagine_models.result import AssemblyResult, Matrix, Unit
 
 Split = Literal["auto", "files", "objects", "solids"]
@@ -62,13 +63,13 @@ class Options(BaseModel):
     def parse(cls, text: str | bytes) -> Self:
         """Options from JSON, or an `InputError` that names the field at fault."""
         try:
-            data = text.encode(errors="replace") if isinstance(text, str) else text
+            data = decoded(text.encode(errors="replace") if isinstance(text, str) else text)
             return cls.model_validate(json.loads(data) if data.strip() else {})
         except ValidationError as error:
             faults = [f"{'.'.join(['options', *map(str, fault['loc'])])}: {fault['msg']}" for fault in error.errors()]
             raise InputError("invalid_options", "; ".join(faults[:5]) + ".") from error
         except (ValueError, RecursionError) as error:
-            raise InputError("invalid_options", f"options is not JSON in UTF-8: {error}.") from error
+            raise InputError("invalid_options", f"options is not JSON: {error}.") from error
 
     def revised(self, result: AssemblyResult, keep: Sequence[str] = (), **changes: Any) -> Self:
         """The options that solve `result` again, with the parts in `keep` where they are and `changes` applied.

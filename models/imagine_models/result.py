@@ -60,6 +60,12 @@ class Graph(Record):
     nodes: list[GraphNode]
     edges: list[GraphEdge]
 
+    def pairs(self, kind: str) -> list[tuple[str, str]]:
+        """The names of the parts that edges of one kind join."""
+        names = {node.id: node.part for node in self.nodes if node.part is not None}
+        edges = [edge for edge in self.edges if edge.kind == kind and {edge.source, edge.target} <= names.keys()]
+        return [(names[edge.source], names[edge.target]) for edge in edges]
+
 
 class Graphs(Record):
     initial: Graph = Field(description="What the picture alone gave.")
@@ -113,6 +119,11 @@ class FittedCamera(Record):
     yaw: float = Field(description="Radians about +Y; 0 looks from +Z, positive from towards +X.")
     pitch: float = Field(description="Radians above the target.")
     roll: float
+    perspective: float = Field(description="One over the distance to the target.")
+    keystone: float = Field(description="1 for an ordinary lens, 0 for a shift lens that keeps uprights parallel.")
+    scale: float = Field(description="Pixels that one unit spans at the target.")
+    x: float = Field(description="The column on which the target falls.")
+    y: float = Field(description="The row on which the target falls.")
 
 
 class Notice(Record):

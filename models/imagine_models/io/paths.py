@@ -1,0 +1,79 @@
+"""Uploads from the caller's own disk, for the command line and the Python call. A server never uses this."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from imagine_models.errors import InputError
+from imagine_models.io.limits import MAX_REQUEST_BYTES
+from imagine_models.io.names import extension, spelling
+from imagine_models.io.upload import COMPANIONS, MODELS, Upload, decoded, is_hidden
+
+HEAD = 2**16
+# How many of a file's bytes can hold references; in most formats they come before the geometry.
+REFERRERS = {"obj": HEAD, "ply": HEAD, "glb": HEAD, "gltf": None, "mtl": None}
+REFERENCE = re.compile(r'(?im)^[ \t]*(?:mtllib|map_kd|norm|comment texturefile)\s(.+)|"uri"\s*:\s*"(?!data:)(.*?)"')
+
+
+def upload_from(path: Path, name: str | None = None) -> Upload:
+    try:
+        if path.stat().st_size > MAX_REQUEST_BYTES:
+            raise InputError("request_too_large", f"{path} is larger than {MAX_REQUEST_BYTES >> 20} MiB.")
+        return Upload(name or path.name, path.read_bytes())
+    except OSError as error:
+        raise InputError("unreadable_file", f"{path}: {error.strerror}.") from error
+
+
+def uploads_from(paths: Iterable[Path]) -> list[Upload]:
+    """Files, and the models within folders, followed by the materials, buffers and textures that they name.
+
+    Those are taken only from within the folder that was given, or the one that a given file is in.
+    """
+    found: list[tuple[Path, Path]] = []
+    for path in map(_absolute, paths):
+        found += [(file, path) for file in _models_under(path)] if path.is_dir() else [(path, path.parent)]
+    uploads, taken = [], {path for path, _ in found}
+    for path, root in found:  # which grows, since a material library names textures in its turn
+        uploads.append(upload_from(path, path.relative_to(root).as_posix()))
+        for companion in _companions(path, uploads[-1].data, root):
+            if companion not in taken:
+                taken.add(companion)
+                found.append((companion, root))
+    return uploads
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute()))
+
+
+def _models_under(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(names):
+            if extension(name) in {*MODELS, "zip"} and not is_hidden(f"{parent}/{name}"):
+                yield Path(parent, name)
+
+
+def _companions(path: Path, data: bytes, root: Path) -> Iterator[Path]:
+    if extension(path.name) not in REFERRERS:
+        return
+    for line, uri in REFERENCE.findall(decoded(data[: REFERRERS[extension(path.name)]])):
+        # A line may hold options, several names or names with spaces, so the folder's files are looked for in it.
+        reference = (line.strip().strip('"') or unquote(uri)).replace("\\", "/").replace("\0", "")
+        named = posixpath.dirname(reference)
+        for folder in dict.fromkeys([named, named.rpartition(" ")[2], "", "textures"]):
+            for file in _listing(_absolute(path.parent / folder), root):
+                if f" {spelling(file.name)} " in f" {spelling(posixpath.basename(reference))} ":
+                    yield file
+
+
+def _listing(folder: Path, root: Path) -> list[Path]:
+    try:
+        files = sorted(folder.iterdir()) if folder.is_relative_to(root) else []
+    except OSError:
+        return []
+    wanted = (file for file in files if extension(file.name) in COMPANIONS and file.is_file())
+    return [file for file in wanted if file.resolve().is_relative_to(root.resolve())]

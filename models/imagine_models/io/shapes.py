@@ -1,0 +1,80 @@
+"""A part's geometry and looks, kept once however many parts have them and wherever those lie."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from imagine_models.geometry.mesh import Array, Mesh, moved, rigid
+from imagine_models.geometry.raster import face_normals
+from imagine_models.io.clouds import surface_of
+from imagine_models.io.model import Body, Patch, geometry
+from imagine_models.io.topology import distinct_rows, welded
+
+SAME = 2e-5  # of a part's size: more than text with six decimals loses, less than any difference that was meant
+SINGLE_PRECISION = 3e-7  # of its distance from the origin: what float32 loses there
+SLIVER = 1e-12  # of its size squared: a face this small has no direction
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """Centred, so that float32 holds it however far from the origin it was."""
+
+    patches: tuple[Patch, ...]
+
+    @cached_property
+    def mesh(self) -> Mesh:
+        """As the user gave it: triangles, or only points."""
+        return geometry(self.patches)
+
+    @cached_property
+    def surface(self) -> Mesh:
+        """For computing on: welded, each face once, its outside out. It has no faces if the shape has no area."""
+        mesh = welded(self.mesh) if len(self.mesh.faces) else surface_of(self.mesh.vertices)
+        faces = mesh.faces[distinct_rows(np.sort(mesh.faces, axis=1))[0]]
+        normals, areas = face_normals(mesh.vertices, faces)
+        volume = np.einsum("ij,ij,i->", normals, mesh.vertices[faces[:, 0]], areas)
+        faces = faces[areas > SLIVER * np.abs(mesh.vertices).max() ** 2]
+        if volume >= 0 and len(faces) == len(mesh.faces):
+            return mesh
+        kept = Mesh(mesh.vertices, faces if volume >= 0 else faces[:, ::-1])
+        return welded(kept) if len(faces) else kept
+
+
+class Shapes:
+    """Recognises a part as a moved copy of an earlier one: an instance, or the same export from another place."""
+
+    def __init__(self) -> None:
+        self._by_counts: dict[tuple[int, ...], list[Shape]] = defaultdict(list)
+
+    def place(self, body: Body, scale: float) -> tuple[Shape, Array]:
+        """The shape of a body that is scaled by `scale`, and the rigid motion that takes the shape to that body."""
+        vertices = geometry(body.patches).vertices
+        centre = scale * vertices.mean(0)
+        shape = Shape(tuple(patch.moved(rigid(scale * np.eye(3), -centre)).baked() for patch in body.patches))
+        tolerance = SAME * np.abs(shape.mesh.vertices).max() + SINGLE_PRECISION * np.abs(centre).max()
+        similar = self._by_counts[len(body.patches), len(vertices), len(shape.mesh.faces)]
+        for earlier in similar:
+            if (rotation := _turn_between(earlier, shape, tolerance)) is not None:
+                return earlier, rigid(rotation, centre)
+        similar.append(shape)
+        return shape, rigid(np.eye(3), centre)
+
+
+def _turn_between(one: Shape, other: Shape, tolerance: float) -> Array | None:
+    if not np.array_equal(one.mesh.faces, other.mesh.faces) or not all(map(_same_looks, one.patches, other.patches)):
+        return None
+    left, _, right = np.linalg.svd(other.mesh.vertices.T @ one.mesh.vertices)
+    rotation = left * [1, 1, np.linalg.det(left @ right)] @ right
+    error = np.abs(moved(one.mesh.vertices, rigid(rotation, np.zeros(3))) - other.mesh.vertices).max()
+    return rotation if error <= tolerance else None
+
+
+def _same_looks(one: Patch, other: Patch) -> bool:
+    names = one.attributes.keys() - {"NORMAL"}  # normals turn with the part
+    return (
+        one.material == other.material
+        and one.attributes.keys() == other.attributes.keys()
+        and all(np.array_equal(one.attributes[name], other.attributes[name]) for name in names)
+    )

@@ -1,0 +1,119 @@
+"""Mesh bookkeeping in linear time: welding, cutting polygons into triangles, and finding separate solids."""
+
+import numpy as np
+from mapbox_earcut import triangulate_float64
+from numba import njit
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from imagine_models.geometry.mesh import Array, Mesh
+
+WELD = 1e-7  # of a mesh's size: vertices this close differ only by rounding
+SAME_BOX = 1e-5  # of a file's size: shells whose boxes agree this well are one solid saved twice
+
+
+@njit(cache=True, nogil=True)
+def distinct_rows(rows: Array) -> tuple[Array, Array]:
+    """Where each distinct row of integers (n, k) first occurs, in order, and which of those each row is (n,)."""
+    bits = int(np.log2(2 * len(rows) + 1)) + 1
+    table = np.full(1 << bits, -1, np.int32)
+    firsts, kinds, count = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64), 0
+    for i in range(len(rows)):
+        code = np.uint64(0)
+        for value in rows[i]:
+            code = (code ^ (code >> np.uint64(29)) ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
+        slot = np.int64(code >> np.uint64(64 - bits))
+        while table[slot] >= 0:
+            same = True
+            for column in range(rows.shape[1]):
+                same &= rows[firsts[table[slot]], column] == rows[i, column]
+            if same:
+                break
+            slot = (slot + 1) & (len(table) - 1)
+        if table[slot] < 0:
+            table[slot], firsts[count] = count, i
+            count += 1
+        kinds[i] = table[slot]
+    return firsts[:count].copy(), kinds
+
+
+def from_corners(corners: Array) -> Mesh:
+    """The mesh of triangles given corner by corner, (3 F, 3) float32 or float64; equal corners become one vertex."""
+    firsts, kinds = distinct_rows((corners + 0).view(f"i{corners.itemsize}"))  # adding 0 turns -0 into 0
+    return Mesh(corners[firsts].astype(float), kinds.reshape(-1, 3))
+
+
+def welded(mesh: Mesh) -> Mesh:
+    """The same faces in the same order, on vertices that are numbered as the faces first use them."""
+    offsets = mesh.vertices - mesh.vertices[0]
+    cell = WELD * np.abs(offsets).max() or 1.0
+    places = distinct_rows(np.rint(offsets / cell).astype(np.int64))[1]
+    firsts, kinds = distinct_rows(places[mesh.faces].reshape(-1, 1))
+    return Mesh(mesh.vertices[mesh.faces.ravel()[firsts]], kinds.reshape(-1, 3))
+
+
+def runs(counts: Array) -> tuple[Array, Array]:
+    """For items laid out in runs of the given lengths: each item's run, and its place in that run."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+
+
+def triangulate(vertices: Array, corners: Array, counts: Array) -> tuple[Array, Array]:
+    """Cut polygons, whose vertex numbers follow each other in `corners`, `counts` at a time.
+
+    Returns triangles (T, 3) as places in `corners`, and each one's polygon (T,). A fan suits a convex polygon; one
+    whose fan folds over itself, such as the face of an L-shaped board, is clipped ear by ear.
+    """
+    if len(corners) and (corners.min() < 0 or corners.max() >= len(vertices)):
+        raise ValueError(f"a face names a vertex that is not among its {len(vertices):,}")
+    starts = np.cumsum(counts) - counts
+    polygon, step = runs(np.maximum(counts - 2, 0))
+    triangles = starts[polygon, None] + np.column_stack([0 * step, step + 1, step + 2])
+    if (counts <= 3).all() or not np.isfinite(vertices).all():
+        return triangles, polygon
+    a, b, c = vertices[corners[triangles.T]]
+    normals = np.cross(b - a, c - a)
+    facing = np.column_stack([np.bincount(polygon, axis, len(counts)) for axis in normals.T])
+    for folded in np.unique(polygon[np.einsum("ij,ij->i", normals, facing[polygon]) < 0]):
+        axis = np.abs(facing[folded]).argmax()
+        outline = np.roll(vertices[corners[starts[folded] :][: counts[folded]]], -axis, axis=1)[:, 1:]
+        ears = triangulate_float64(outline.copy(), np.array([len(outline)], np.uint32)).reshape(-1, 3)
+        u, v = (outline[ears[:, 1:]] - outline[ears[:, :1]]).transpose(1, 2, 0)
+        if (u[0] * v[1] - u[1] * v[0]).sum() * facing[folded, axis] < 0:
+            ears = ears[:, ::-1]
+        fan = triangles[np.searchsorted(polygon, folded) :][: counts[folded] - 2]
+        fan[:] = starts[folded]  # corners in a line give fewer ears; what is left over has no area
+        fan[: len(ears)] += ears
+    return triangles, polygon
+
+
+def shells(mesh: Mesh) -> Array:
+    """The connected surface of each face (F,), numbered in the order of the faces.
+
+    Faces connect through edges. Where solids touch along an edge, the file lists first the pair of faces of one and
+    then that of the next, so the link between such pairs is left out.
+    """
+    faces = welded(mesh).faces
+    start, end, apex = faces.ravel(), np.roll(faces, -1, axis=1).ravel(), np.roll(faces, -2, axis=1).ravel()
+    edge = distinct_rows(np.column_stack([np.minimum(start, end), np.maximum(start, end)]))[1]
+    order, sizes = np.argsort(edge, kind="stable"), np.bincount(edge)
+    edge, place = runs(sizes)
+    before = np.roll(order, 1)
+    ends_a_pair = (sizes[edge] % 2 == 0) & (place % 2 == 1) & (start[order] == end[before])
+    ends_a_pair &= apex[order] != apex[before]
+    linked = (place > 0) & ~np.roll(ends_a_pair, 1)
+    links = coo_array((np.ones(linked.sum(), bool), (order[linked] // 3, before[linked] // 3)), (len(faces),) * 2)
+    return connected_components(links, directed=False)[1]
+
+
+def solids(mesh: Mesh, shell: Array) -> Array:
+    """The solid of each face (F,), given its `shells`: a cavity, or a second copy, belongs to the shell around it."""
+    order = np.argsort(shell, kind="stable")
+    starts = np.searchsorted(shell[order], np.arange(shell.max() + 1))
+    triangles = mesh.vertices[mesh.faces[order]]
+    low, high = np.minimum.reduceat(triangles.min(1), starts), np.maximum.reduceat(triangles.max(1), starts)
+    volumes = np.add.reduceat(np.linalg.det(triangles - ((low + high) / 2)[shell[order], None]), starts)
+    slack = SAME_BOX * (high.max(0) - low.min(0)).max()
+    within = ((low[:, None] >= low - slack) & (high[:, None] <= high + slack)).all(-1)
+    belongs = within & (within.T | (volumes[:, None] * volumes < 0))
+    return connected_components(belongs, directed=False)[1][shell]
