@@ -1,0 +1,135 @@
+"""A collection of indexed pieces, and the two things to ask of it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from imagine_models.errors import InputError
+from imagine_models.fragments.fragment import Fragment
+from imagine_models.fragments.groups import LOOSE, Attachment, Group, joins, refined
+from imagine_models.fragments.index import PieceIndex, index_piece
+from imagine_models.fragments.reassembly import Cluster, Progress, clusters
+from imagine_models.fragments.results import Candidate, Join, Matches, Placement, Reassembly, RebuiltObject, rows
+from imagine_models.fragments.search import Search, Seed
+from imagine_models.fragments.verifier import confidence
+from imagine_models.geometry.mesh import Array, Mesh
+
+TRIES = 4  # poses of one candidate that are judged against a whole partial assembly, not counting those that clash
+
+
+def _exactly_rigid(placement: Placement) -> Array:
+    matrix = np.array(placement.matrix)
+    left, _, right = np.linalg.svd(matrix[:3, :3])
+    matrix[:3, :3], matrix[3] = left @ right, (0, 0, 0, 1)
+    return matrix
+
+
+def _best(group: Group, piece: Fragment, seeds: list[Seed]) -> Attachment | None:
+    found: list[Attachment] = []
+    for seed in sorted(seeds, key=lambda seed: -seed.touch.score):
+        if attachment := seed.tried(group, {piece: np.eye(4)}):
+            found.append(attachment)
+        if len(found) == (TRIES if len(group) > 1 else 1):
+            break
+    return max(found, key=lambda attachment: attachment.score, default=None)
+
+
+class Collection:
+    """Pieces by name, all in one unit. Keep it: it remembers every pair that it has tried. One call at a time."""
+
+    def __init__(self, indices: Mapping[str, PieceIndex], threads: int = 1) -> None:
+        self._search = Search(threads)
+        pieces = self._search.map(lambda name: Fragment(name, indices[name]), list(indices))
+        self._pieces = {piece.name: piece for piece in pieces}
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(self._pieces)
+
+    def add(self, name: str, index: PieceIndex) -> None:
+        """Add a piece, or replace the one of this name."""
+        if name in self._pieces:
+            self.remove(name)
+        self._pieces[name] = Fragment(name, index)
+
+    def remove(self, name: str) -> None:
+        self._search.forget(*self._named([name]))
+        del self._pieces[name]
+
+    def _named(self, names: Sequence[str]) -> list[Fragment]:
+        for name, count in Counter(names).items():
+            if name not in self._pieces:
+                raise InputError("unknown_piece", f"The collection has no piece named {name!r}.")
+            if count > 1:
+                raise InputError("duplicate_piece", f"{name!r} is listed {count} times. List each piece once.")
+        return [self._pieces[name] for name in names]
+
+    def match(self, query: Sequence[Placement], limit: int = 10) -> Matches:
+        """The pieces that best fit a piece or a partial assembly, each in its best pose."""
+        if not query:
+            raise InputError("empty_query", "The query names no piece. Give at least one.")
+        pieces = self._named([placement.piece for placement in query])
+        given = {p: _exactly_rigid(at) @ p.index.file_from_piece for p, at in zip(pieces, query, strict=True)}
+        # A query put together by hand is a few degrees off, and a candidate could not fit both sides of that error.
+        group = refined(given, LOOSE)
+        others = [self._pieces[name] for name in self.names if self._pieces[name] not in group]
+        seeds: dict[Fragment, list[Seed]] = {}
+        for piece in group:
+            for seed in self._search.seeds(piece, others, limit):
+                seeds.setdefault(seed.touch.other(piece), []).append(seed)
+        candidates = []
+        for other, best in zip(seeds, self._search.map(lambda p: _best(group, p, seeds[p]), list(seeds)), strict=True):
+            if best is not None:
+                touched = [touch.other(other) for touch in best.touches]
+                pose = given[touched[0]] @ np.linalg.inv(group[touched[0]]) @ best.pose
+                candidate = Candidate(
+                    piece=other.name,
+                    matrix=rows(pose @ np.linalg.inv(other.index.file_from_piece)),
+                    score=best.score,
+                    confidence=confidence(best.score, len(self._pieces)),
+                    touches=[piece.name for piece in touched],
+                )
+                candidates.append(candidate)
+        candidates.sort(key=lambda candidate: (-candidate.score, candidate.piece))
+        return Matches(candidates=candidates[:limit], fits=bool(candidates) and candidates[0].confidence > 0.5)
+
+    def reassemble(self, pieces: Sequence[str] | None = None, progress: Progress | None = None) -> Reassembly:
+        """Sort these pieces, by default all, into objects. `progress` gets a stage and the fraction done."""
+        chosen = self._named(self.names if pieces is None else sorted(pieces))
+        found = clusters(chosen, self._search, progress or (lambda stage, fraction: None))
+        return Reassembly(
+            objects=[_rebuilt(cluster, len(chosen)) for cluster in found if len(cluster.group) > 1],
+            unplaced=[piece.name for cluster in found if len(cluster.group) == 1 for piece in cluster.group],
+        )
+
+
+def _rebuilt(cluster: Cluster, among: int) -> RebuiltObject:
+    pieces = sorted(cluster.group, key=lambda piece: -piece.area)
+    poses = [cluster.group[piece] @ np.linalg.inv(piece.index.file_from_piece) for piece in pieces]
+    return RebuiltObject(
+        pieces=[
+            Placement(piece=piece.name, matrix=rows(np.linalg.solve(poses[0], pose)))
+            for piece, pose in zip(pieces, poses, strict=True)
+        ],
+        joins=[
+            Join(source=t.fixed.name, target=t.moving.name, confidence=confidence(t.score, among), area=t.area)
+            for t in joins(cluster.group)
+        ],
+        confidence=cluster.confidence,
+    )
+
+
+def warm_up() -> None:
+    """Compile or load every kernel, by putting the halves of a small solid back together."""
+    corners = np.array([(0, 0, 0), (5, 0, 0), (1, 3, 0), (2, 1, 2), (1, 1, -3)], float)
+    halves = {}
+    for name, tip in (("upper", 3), ("lower", 4)):
+        hull = ConvexHull(corners[[0, 1, 2, tip]])
+        weights = np.random.default_rng(0).dirichlet(np.ones(3), 300)
+        points = (weights @ hull.points[hull.simplices]).reshape(-1, 3)
+        halves[name] = index_piece(name, Mesh(points, np.empty((0, 3), np.int64)))
+    collection = Collection(halves)
+    collection.match([Placement(piece=name) for name in halves])
+    collection.reassemble()

@@ -1,0 +1,122 @@
+"""A piece as the kernels see it: its surfels, and a voxel grid that finds the nearest one in a single step."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from imagine_models.fragments.edges import SIDES
+from imagine_models.fragments.index import EDGE, NORMAL, PieceIndex
+from imagine_models.fragments.vectors import Vector, apart, dot, kernel, minus, row
+from imagine_models.geometry.mesh import Array
+
+OUTSIDE, INSIDE = -1, -2  # voxels farther than `BAND` from the surface
+BAND = 3.5  # in spacings
+MOST_VOXELS = 250_000
+BEHIND = 0.7  # a point is behind a surfel if it lies within 45 degrees of straight behind: an open rim has no inside
+LEVEL = 0.8  # the cosine within which an outer surface counts as running on across a seam
+FACING = -0.6  # the cosine past which two surfels face each other
+
+
+class Grid(NamedTuple):
+    """Voxel (0, 0, 0) starts at `corner`; `per_length` is voxels per unit of length."""
+
+    corner: Vector
+    per_length: float
+    shape: tuple[int, int, int]
+
+
+class Surface(NamedTuple):
+    surfels: Array
+    links: Array
+    ridges: Array
+    voxels: Array
+    grid: Grid
+    spacing: float
+    noise: float
+
+
+@kernel
+def voxel(grid: Grid, point: Vector) -> int:
+    """The index of a point's voxel. Beyond the grid it is 0, a corner, which is outside."""
+    x, y, z = minus(point, grid.corner)
+    x, y, z = x * grid.per_length, y * grid.per_length, z * grid.per_length
+    within = (x >= 0) & (y >= 0) & (z >= 0) & (x < grid.shape[0]) & (y < grid.shape[1]) & (z < grid.shape[2])
+    return (int(x) * grid.shape[1] + int(y)) * grid.shape[2] + int(z) if within else 0
+
+
+@kernel
+def walked(surfels: Array, links: Array, start: int, point: Vector) -> int:
+    """Whichever is nearest to a point of a surfel and its neighbours: a voxel only knows its centre's nearest."""
+    best, least = start, apart(point, row(surfels, start))
+    for rank in range(links.shape[1]):
+        distance = apart(point, row(surfels, links[start, rank]))
+        if distance < least:
+            best, least = links[start, rank], distance
+    return best
+
+
+@kernel
+def seam(surfels: Array, ridges: Array, near: int, outer: Vector, broken: Vector) -> tuple[int, int]:
+    """The ridge by surfel `near`, and its side, that continues an `outer` face across a `broken` one; or -1."""
+    ridge = int(surfels[near, EDGE])
+    if ridge >= 0:
+        for side in range(2):
+            if (
+                dot(outer, row(ridges, ridge, SIDES[side])) > LEVEL
+                and dot(broken, row(ridges, ridge, SIDES[1 - side])) < FACING
+            ):
+                return ridge, side
+    return -1, 0
+
+
+@kernel
+def _nearest_surfels(surfels: Array, grid: Grid, band: float) -> Array:
+    """Seed each surfel's voxel, then sweep the grid forth and back, offering each voxel its neighbours' surfels."""
+    (nx, ny, nz), size = grid.shape, 1 / grid.per_length
+    voxels, least = np.full(nx * ny * nz, OUTSIDE, np.int16), np.full(nx * ny * nz, np.inf, np.float32)
+    for i in range(len(surfels) - 1, -1, -1):
+        voxels[voxel(grid, row(surfels, i))] = i
+    for sweep in range(4):
+        step = 1 if sweep % 2 == 0 else -1
+        for x in range(1, nx - 1):
+            x = x if step == 1 else nx - 1 - x
+            for y in range(1, ny - 1):
+                y = y if sweep in (0, 3) else ny - 1 - y
+                for z in range(1, nz - 1):
+                    z = z if step == 1 else nz - 1 - z
+                    at = (x * ny + y) * nz + z
+                    centre = minus(
+                        ((x + 0.5) * size, (y + 0.5) * size, (z + 0.5) * size), minus((0.0, 0.0, 0.0), grid.corner)
+                    )
+                    own = voxels[at]
+                    if own >= 0 and sweep == 0:
+                        least[at] = apart(centre, row(surfels, own))
+                    for other in (
+                        voxels[at - step],
+                        voxels[at - nz if sweep in (0, 3) else at + nz],
+                        voxels[at - step * ny * nz],
+                    ):
+                        if other >= 0 and other != own:
+                            distance = apart(centre, row(surfels, other))
+                            if voxels[at] < 0 or distance < least[at]:
+                                voxels[at], least[at] = other, distance
+    for at in range(len(voxels)):
+        if voxels[at] >= 0 and least[at] > band**2:
+            x, y, z = at // (ny * nz), at // nz % ny, at % nz
+            offset = minus(
+                ((x + 0.5) * size, (y + 0.5) * size, (z + 0.5) * size), minus(row(surfels, voxels[at]), grid.corner)
+            )
+            behind = dot(offset, row(surfels, voxels[at], NORMAL)) < -BEHIND * least[at] ** 0.5
+            voxels[at] = INSIDE if behind else OUTSIDE
+    return voxels
+
+
+def surface_of(index: PieceIndex) -> Surface:
+    spacing, points = index.spacing, index.surfels[:, :NORMAL].astype(float)
+    extent = np.ptp(points, axis=0) + 2 * BAND * spacing
+    size = max(0.8 * spacing, float(extent.prod() / MOST_VOXELS) ** (1 / 3))
+    nx, ny, nz = (int(length / size) + 3 for length in extent)
+    x, y, z = (points.min(0) - BAND * spacing - size).tolist()
+    grid = Grid((x, y, z), 1 / size, (nx, ny, nz))
+    voxels = _nearest_surfels(index.surfels, grid, BAND * spacing)
+    return Surface(index.surfels, index.links, index.ridges, voxels, grid, spacing, index.noise)

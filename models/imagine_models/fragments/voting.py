@@ -1,0 +1,236 @@
+"""Poses from point-pair voting (Drost et al. 2010), on fracture surfaces and on break edges.
+
+A mark is a point with a frame. Two marks give a key that no rigid motion changes. Each pair of marks on the moving
+piece, turned inside out, votes for the pairs on the fixed piece with the same key: for which mark is its own first
+one, and for the turn about that mark's normal.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from imagine_models.fragments.cloud import unit
+from imagine_models.fragments.edges import SIDE_ROUGHNESS, SIDES
+from imagine_models.fragments.index import AREA, COARSE, FINE, NORMAL, SPREAD, WEIGHT, PieceIndex
+from imagine_models.fragments.relief import spread_order
+from imagine_models.fragments.vectors import Vector, cross, dot, kernel, plus, put, scaled
+from imagine_models.geometry.mesh import Array
+
+MARKS = 1024  # a table's entry is 16 bits: 6 for the turn and 10 for the mark
+TURNS = 32  # bins in the tally
+BUCKETS = 1 << 16
+AXIS, FOLD = 6, 9  # rows of the marks, after position and normal: a tangent, and on edges the cosine of the fold
+FOLDS_MATCH = 0.5  # the two folds along a seam have opposite cosines, to within this
+
+f32 = np.float32
+
+
+class Bins(NamedTuple):
+    """How pairs are keyed. `length` is a distance bin, `lengths` their number, and the rest bins per unit of sine."""
+
+    length: float
+    lengths: float
+    slope: float
+    twist: float
+    bearing: float
+
+
+class Voter(NamedTuple):
+    """`marks` (10, n), the same as a neighbour would have them, and the first `MARKS` marks' pairs, by key."""
+
+    marks: Array
+    mirrored: Array
+    bins: Bins
+    starts: Array
+    entries: Array
+    extent: float
+
+
+@kernel
+def _column(marks: Array, first: int, index: int) -> Vector:
+    return marks[first, index], marks[first + 1, index], marks[first + 2, index]
+
+
+@kernel
+def _keys(marks: Array, first: int, count: int, bins: Bins, keys: Array, turns: Array) -> None:
+    """The key (or -1) and the turn of mark `first` with each of `count` marks. Without branches, so it vectorises."""
+    origin, normal, axis = _column(marks, 0, first), _column(marks, NORMAL, first), _column(marks, AXIS, first)
+    side = cross(normal, axis)
+    per_length, lengths = f32(1 / bins.length), f32(bins.lengths)
+    slope, twist, bearing = f32(bins.slope), f32(bins.twist), f32(bins.bearing)
+    tiny, one, middle = f32(1e-6), f32(1), f32(15.5)
+    for j in range(count):
+        chord = scaled((marks[0, j] - origin[0], marks[1, j] - origin[1], marks[2, j] - origin[2]), per_length)
+        length = np.sqrt(dot(chord, chord) + tiny)
+        chord = scaled(chord, one / length)
+        other, across = (marks[3, j], marks[4, j], marks[5, j]), cross(normal, chord)
+        tangent = (marks[6, j], marks[7, j], marks[8, j])
+        x, y = dot(chord, axis), dot(chord, side)
+        ratio = min(abs(x), abs(y)) / (max(abs(x), abs(y)) + tiny)
+        turn = ratio * (f32(8) + f32(2.78) * (one - ratio))  # the arctangent, in 64ths of a circle
+        turn = f32(16) - turn if abs(y) > abs(x) else turn
+        turn = f32(32) - turn if x < 0 else turn
+        turn = f32(64) - turn if y < 0 else turn
+        key = np.int32(length) * 2 + (dot(normal, other) > 0)
+        key = key * 31 + np.int32(dot(normal, chord) * slope + middle)
+        key = key * 31 + np.int32(dot(other, chord) * slope + middle)
+        key = key * 31 + np.int32(dot(other, across) * twist + middle)
+        key = key * 31 + np.int32(x * bearing + middle)
+        key = key * 31 + np.int32(dot(tangent, chord) * bearing + middle)
+        key = key * 4 + (y * bearing > 0) * 2 + (dot(tangent, across) * bearing > 0)
+        bucket = (key * 0x9E3779B1 & 0xFFFFFFFF) >> 16
+        keys[j] = bucket if (length > one) & (length < lengths) else -1
+        turns[j] = (np.int32(turn) & 63) << 10
+
+
+@kernel
+def _table(marks: Array, bins: Bins, crowd: int) -> tuple[Array, Array]:
+    """Pairs sorted by key. A key with more than `crowd` pairs, as on a plane, tells nothing and is left out."""
+    count = min(marks.shape[1], MARKS)
+    keys, turns = np.empty((count, count), np.int32), np.empty((count, count), np.int32)
+    sizes, starts = np.zeros(BUCKETS + 1, np.int32), np.zeros(BUCKETS + 1, np.int32)
+    for i in range(count):
+        _keys(marks, i, count, bins, keys[i], turns[i])
+        for key in keys[i]:
+            if key >= 0:
+                sizes[key] += 1
+    for key in range(BUCKETS):
+        sizes[key] *= sizes[key] <= crowd
+        starts[key + 1] = starts[key] + sizes[key]
+    entries = np.empty(starts[BUCKETS], np.uint16)
+    for i in range(count):
+        for j in range(count):
+            key = keys[i, j]
+            if key >= 0 and sizes[key]:
+                sizes[key] -= 1
+                entries[starts[key] + sizes[key]] = turns[i, j] + i
+    return starts, entries
+
+
+@kernel
+def _pose(fixed: Array, i: int, moving: Array, j: int, turn: float, pose: Array) -> None:
+    """Lay mark `j` on mark `i`, turned about its normal."""
+    normal, axis = _column(fixed, NORMAL, i), _column(fixed, AXIS, i)
+    axis = plus(scaled(axis, np.cos(turn)), cross(normal, axis), np.sin(turn))
+    side = cross(normal, axis)
+    own_normal, own_axis = _column(moving, NORMAL, j), _column(moving, AXIS, j)
+    for k in range(3):
+        line = plus(plus(scaled(own_normal, normal[k]), own_axis, axis[k]), cross(own_normal, own_axis), side[k])
+        put(pose, k, 0, line)
+        pose[k, 3] = fixed[k, i] - dot(line, _column(moving, 0, j))
+    pose[3, 3] = 1
+
+
+@kernel
+def _voted(
+    fixed: Voter, marks: Array, count: int, first: int, last: int, peaks: int, q: float, z: float
+) -> tuple[Array, Array]:
+    poses, votes = np.zeros(((last - first) * peaks, 4, 4)), np.zeros((last - first) * peaks)
+    keys, turns = np.empty(count, np.int32), np.empty(count, np.int32)
+    tally, best = np.empty((TURNS, MARKS), np.uint16), np.empty(MARKS, np.uint16)
+    total, merit = np.empty(MARKS, np.uint16), np.empty(MARKS, np.int32)
+    cells, starts, entries, folds = tally.ravel(), fixed.starts, fixed.entries, fixed.marks[FOLD]
+    for j in range(first, last):
+        _keys(marks, j, count, fixed.bins, keys, turns)
+        pairs = 0
+        for k in range(count):
+            keys[pairs], turns[pairs] = keys[k], turns[k]
+            pairs += keys[k] >= 0
+        cells[:] = 0
+        best[:] = 0
+        total[:] = 0
+        for k in range(pairs):
+            start, end, turn = np.uint64(starts[keys[k]]), np.uint64(starts[keys[k] + 1]), turns[k]
+            size = end - start
+            weight = 2 + (size < 128) + (size < 64) + (size < 32) + (size < 16) + (size < 8)  # rare keys say more
+            for at in range(start, end):
+                entry = entries[at] - turn
+                cells[np.uint64((entry >> 1 & 0x7C00) | (entry & 0x3FF))] += weight
+        for turn in range(TURNS):
+            this, following = tally[turn], tally[(turn + 1) % TURNS]
+            for i in range(MARKS):
+                best[i] = max(best[i], np.uint16(this[i] + following[i]))
+                total[i] += this[i]
+        merit[:] = 0
+        for i in range(min(len(folds), MARKS)):
+            chance = f32(total[i]) * f32(2 / TURNS)
+            merit[i] = np.int32(f32(64) * (f32(best[i]) - f32(q) * chance) / np.sqrt(f32(1) + f32(z) * chance)) * (
+                abs(folds[i] - marks[FOLD, j]) < f32(FOLDS_MATCH)
+            )
+        for slot in range((j - first) * peaks, (j - first + 1) * peaks):
+            top = 0
+            for i in range(MARKS):
+                top = max(top, merit[i] * MARKS + i)
+            votes[slot], i = divmod(top, MARKS)
+            most, merit[i] = best[i], 0
+            for turn in range(TURNS):
+                following = tally[(turn + 1) % TURNS, i]
+                if most and tally[turn, i] + following == most:
+                    _pose(fixed.marks, i, marks, j, (turn + 0.25 + following / most) * 2 * np.pi / TURNS, poses[slot])
+    return poses, votes
+
+
+def proposals(fixed: Voter, moving: Voter, references: int, peaks: int, keep: int) -> Array:
+    """The `keep` poses (n, 4, 4) of the moving piece with most votes, from `peaks` for each of its first marks."""
+    # As many of the moving piece's marks as make them as dense as the fixed piece's.
+    count = min(int(MARKS * moving.extent / fixed.extent) + MARKS // 8, moving.marks.shape[1])
+    poses, votes = _voted(fixed, moving.mirrored, count, 0, min(references, count), peaks, P["q"], P["z"])
+    best = np.argsort(-votes, kind="stable")[:keep]
+    return poses[best[votes[best] > 0]]
+
+
+def _voter(marks: Array, mirror: list[int], bins: Bins, crowd: int, extent: float) -> Voter:
+    columns = np.ascontiguousarray(marks.T, f32)
+    mirrored = columns.copy()
+    mirrored[mirror] *= -1
+    return Voter(columns, mirrored, bins, *_table(columns, bins, crowd), extent)
+
+
+P = dict(
+    q=1.0,
+    z=0.2,
+    ew=1.0,
+    sl=1.4,
+    sn=6.5,
+    ss=7.0,
+    st=6.0,
+    sc=500,
+    sm=0,
+    el=1.2,
+    en=11.0,
+    es=3.5,
+    et=2.5,
+    eb=2.2,
+    ec=120,
+    er=2.5,
+)
+
+
+def face_voter(index: PieceIndex) -> Voter:
+    """Marks on the surface, most where it is rough. A neighbour has them with opposite normals."""
+    surfels = index.surfels[:SPREAD].astype(float)
+    extent = float(index.surfels[:, AREA].astype(float) @ index.surfels[:, WEIGHT])
+    step = max((extent / MARKS) ** 0.5, 0.9 * index.spacing)
+    normals = unit(surfels[:, NORMAL:FINE] - P["sm"] * surfels[:, FINE:COARSE])
+    axes = unit(np.cross(normals, np.eye(3)[np.abs(normals).argmin(1)]))
+    marks = np.c_[surfels[:, :NORMAL], normals, axes, np.zeros(len(normals))]
+    bins = Bins(P["sl"] * step, P["sn"], P["ss"], P["st"], 0.0)
+    return _voter(marks, [3, 4, 5], bins, P["sc"], MARKS * step**2)
+
+
+def edge_voter(index: PieceIndex) -> Voter:
+    """A mark on each side of a ridge that could be the outer one, its tangent pointing over the break.
+
+    A neighbour has the same normal there, the opposite tangent and the complementary fold.
+    """
+    ridges = index.ridges.astype(float)
+    outer, broken = (np.concatenate([ridges[:, side : side + 3] for side in sides]) for sides in (SIDES, SIDES[::-1]))
+    roughness = ridges[:, SIDE_ROUGHNESS] + 0.03
+    rougher = (roughness[:, ::-1] / roughness).T.ravel()
+    fold = np.vecdot(outer, broken)[:, None]
+    marks = np.c_[np.tile(ridges[:, :3], (2, 1)), outer, unit(broken - fold * outer), fold]
+    likely = rougher > 1 / P["er"]
+    weights = np.minimum(rougher, 2) ** P["ew"] * (1.2 - np.abs(fold[:, 0]))
+    marks = marks[likely][spread_order(marks[likely, :3], weights[likely], MARKS)]
+    step = max(index.spacing, index.area**0.5 / 60)
+    return _voter(marks, [6, 7, 8, 9], Bins(P["el"] * step, P["en"], P["es"], P["et"], P["eb"]), P["ec"], 1.0)
