@@ -1,0 +1,26 @@
+"""The `imagine` command. Each module imports what is heavy inside its commands, so that `--help` is instant."""
+
+import sys
+
+import typer
+
+from imagine_api.cli.serve import serve
+from imagine_api.cli.worker import worker
+from imagine_models.errors import InputError
+
+app = typer.Typer(
+    help="Put 3D parts together from one picture, and broken objects from their fragments.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(serve)
+app.command()(worker)
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        typer.echo(f"error: {error.detail}", err=True)
+        sys.exit(2)

@@ -1,0 +1,90 @@
+"""From fragments' files to indexed pieces, and from a reassembly to a scene: the same with a server or without."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+from fast_simplification import simplify
+
+from imagine_models.export.glb import posed_glb
+from imagine_models.fragments.index import PieceIndex, index_piece
+from imagine_models.fragments.results import Reassembly, rows
+from imagine_models.geometry.mesh import Array, Mesh, joined, rigid
+from imagine_models.io.limits import MAX_TRIANGLES
+from imagine_models.io.pieces import read_pieces
+from imagine_models.io.topology import welded
+from imagine_models.io.upload import Upload
+
+GAP = 0.2  # between rebuilt objects, of the width of the one before
+
+
+@dataclass(frozen=True)
+class IndexedPiece:
+    """`mesh` is the file's geometry times `unit_scale`, which brings it into the pile's unit, `metres_per_unit`."""
+
+    name: str
+    mesh: Mesh
+    index: PieceIndex
+    unit_scale: float
+    metres_per_unit: float | None
+
+
+def indexed(uploads: Sequence[Upload], threads: int, metres_per_unit: float | None = None) -> Iterator[IndexedPiece]:
+    """The pieces in order, with only a few in memory at once. With no unit given, the first one declared is taken."""
+
+    def index(name: str, mesh: Mesh, normals: Array | None, scale: float, unit: float | None) -> IndexedPiece:
+        mesh = Mesh(mesh.vertices * scale, mesh.faces)
+        return IndexedPiece(name, mesh, index_piece(name, mesh, normals), scale, unit)
+
+    pending: deque[Future[IndexedPiece]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for piece in read_pieces(uploads):
+            metres_per_unit = metres_per_unit or piece.metres_per_unit
+            scale = piece.metres_per_unit / metres_per_unit if piece.metres_per_unit and metres_per_unit else 1.0
+            pending.append(pool.submit(index, piece.name, piece.mesh, piece.normals, scale, metres_per_unit))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+
+def thinned(mesh: Mesh, budget: int) -> Mesh:
+    """At most about `budget` triangles or points, for looking at."""
+    if not len(mesh.faces):
+        return Mesh(mesh.vertices[:: -(-len(mesh.vertices) // budget)], mesh.faces)
+    if len(mesh.faces) <= budget:
+        return mesh
+    mesh = welded(mesh)
+    # The library's tolerances are absolute.
+    centre, size = mesh.vertices.mean(axis=0), np.ptp(mesh.vertices, axis=0).max()
+    vertices, faces = simplify((mesh.vertices - centre) / size, mesh.faces, target_count=budget)
+    return Mesh(vertices * size + centre, faces)
+
+
+def laid_out(
+    reassembly: Reassembly, mesh_of: Callable[[str], Mesh], metres_per_unit: float | None
+) -> tuple[Reassembly, bytes]:
+    """The objects moved side by side along X, the first staying where it is, and their GLB."""
+    budget = MAX_TRIANGLES // max(1, sum(len(rebuilt.pieces) for rebuilt in reassembly.objects))
+    objects, meshes, extras = [], [], []
+    cursor = None
+    for number, rebuilt in enumerate(reassembly.objects):
+        own = [thinned(mesh_of(placed.piece), budget) for placed in rebuilt.pieces]
+        poses = [np.array(placed.matrix) for placed in rebuilt.pieces]
+        points = joined([mesh.moved(pose) for mesh, pose in zip(own, poses, strict=True)]).vertices
+        low, high = points.min(axis=0), points.max(axis=0)
+        cursor = low if cursor is None else cursor
+        shift = rigid(np.eye(3), cursor - low)
+        cursor = cursor + np.array([(1 + GAP) * (high[0] - low[0]), 0, 0])
+        pieces = [
+            placed.model_copy(update={"matrix": rows(shift @ pose)})
+            for placed, pose in zip(rebuilt.pieces, poses, strict=True)
+        ]
+        objects.append(rebuilt.model_copy(update={"pieces": pieces}))
+        meshes += own
+        extras += [{"object": number}] * len(own)
+    placements = [placed for rebuilt in objects for placed in rebuilt.pieces]
+    names, matrices = [placed.piece for placed in placements], [np.array(placed.matrix) for placed in placements]
+    glb = posed_glb(names, meshes, matrices, metres_per_unit or 1.0, extras)
+    return reassembly.model_copy(update={"objects": objects}), glb

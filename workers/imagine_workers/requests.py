@@ -1,0 +1,29 @@
+"""What each kind of job is asked beyond its files. The API validates these, and they are stored with the job."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from imagine_models.export.formats import Export
+from imagine_models.fragments.results import Placement
+from imagine_models.io.limits import MAX_PIECES
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class MatchRequest(Request):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"query": [{"piece": "f001.ply"}], "limit": 10}]})
+
+    query: list[Placement] = Field(min_length=1, max_length=MAX_PIECES, description="One piece, or a partial assembly.")
+    limit: int = Field(default=10, ge=1, le=MAX_PIECES, description="The most candidates to return.")
+
+
+class ReassemblyRequest(Request):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"pieces": ["f001.ply", "f002.ply", "f003.ply"]}]})
+
+    pieces: list[str] | None = Field(default=None, min_length=1, max_length=MAX_PIECES, description="Default: all.")
+
+
+class ExportRequest(Request):
+    file: Export
+    alternative: int

@@ -1,0 +1,78 @@
+"""A worker's handle on its model process."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from threading import Thread
+
+from imagine_workers.messages import REPLY, STOP, Interrupted, Order, Outcome, Reply, line
+from imagine_workers.settings import Settings
+
+STOP_SECONDS = 1  # a job that reaches a progress report by then stops without costing a reload of the models
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
+
+
+class Runner:
+    """Starts the process, which first answers `Ready` or `Failed`. It dies with the thread that made it."""
+
+    def __init__(self, settings: Settings) -> None:
+        threads = dict.fromkeys(THREAD_VARIABLES, str(settings.threads)) if settings.threads else {}
+        environment = os.environ | threads | {"ORT_DISABLE_TELEMETRY": "1"}
+        environment.pop("IMAGINE_API_KEYS", None)  # the process that parses users' files has no use for secrets
+        environment.pop("IMAGINE_REDIS_URL", None)
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", "from imagine_workers.child import main; main()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment,
+        )
+        self._replies: SimpleQueue[Reply] = SimpleQueue()
+        Thread(target=self._listen, daemon=True).start()
+        self._write(settings.model_dump_json(exclude={"api_keys", "redis_url"}).encode() + b"\n")
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def start(self, order: Order) -> None:
+        self._write(line(order))
+
+    def receive(self, timeout: float) -> Reply | None:
+        """The next reply, if one comes in time. The death of the process is an `Interrupted` that `crashed`."""
+        with suppress(Empty):
+            return self._replies.get(timeout=timeout)
+        return None
+
+    def stop_job(self) -> None:
+        """Return once the job in hand runs no more, by killing the process if it does not stop by itself."""
+        self._write(STOP)
+        deadline = time.monotonic() + STOP_SECONDS
+        while (left := deadline - time.monotonic()) > 0:
+            if isinstance(self.receive(left), Outcome):
+                return
+        self.kill()
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        assert self._process.stdin
+        with suppress(OSError):
+            self._process.stdin.close()
+
+    def _write(self, message: bytes) -> None:
+        assert self._process.stdin
+        with suppress(OSError):  # it has died, which `_listen` reports
+            self._process.stdin.write(message)
+            self._process.stdin.flush()
+
+    def _listen(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as replies, suppress(ValueError):  # a line that its death cut short
+            for reply in replies:
+                self._replies.put(REPLY.validate_json(reply))
+        self._process.kill()
+        self._process.wait()
+        self._replies.put(Interrupted(reason="process_died", crashed=True))
