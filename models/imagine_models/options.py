@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from imagine_models.errors import InputError
-from imagine_models.io.limits import MAX_PARTS
+from imagine_models.io.limits import FURTHEST, MAX_PARTS
 from imagine_models.io.upload import decoded
 from imagine_models.result import AssemblyResult, Matrix, Unit
 
@@ -23,6 +23,8 @@ def _rigid(matrix: Matrix) -> Matrix:
     products = [sum(a[i] * b[i] for i in range(3)) - (a is b) for a in (x, y, z) for b in (x, y, z)]
     if last != (0, 0, 0, 1) or not all(abs(error) < RIGID_TOLERANCE for error in [*products, determinant - 1]):
         raise ValueError("must be four rows that only turn and shift, the last being 0, 0, 0, 1")
+    if max(abs(row[3]) for row in matrix) > FURTHEST:
+        raise ValueError("shifts too far")
     return matrix
 
 

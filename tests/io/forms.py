@@ -111,12 +111,12 @@ def model_xml(resources, build="", unit="millimeter", doctype=""):
     )
 
 
-def threemf(parts, unit="millimeter"):
+def threemf(parts, unit="millimeter", method=zipfile.ZIP_DEFLATED):
     objects = "".join(
         f'<object id="{i}" name="{name}">{mesh_xml(parts[name])}</object>' for i, name in enumerate(parts, 1)
     )
     build = "".join(f'<item objectid="{i + 1}"/>' for i in range(len(parts)))
-    return zipped({"3D/3dmodel.model": model_xml(objects, build, unit)})
+    return zipped({"3D/3dmodel.model": model_xml(objects, build, unit)}, method)
 
 
 def step(parts, inches=False, more=lambda add, definition: None):

@@ -9,3 +9,4 @@ MAX_TRIANGLES = 10_000_000  # an assembly's parts together, or one file of fragm
 MAX_POINTS = 3 * MAX_TRIANGLES  # likewise; vertices count as points
 MAX_PIXELS = 110_000_000  # phones sold as 108 megapixels fit
 MAX_OBJECTS = 20_000  # likewise; nodes and meshes inside the files, each instance counted
+FURTHEST = 1e12  # a coordinate past this is bytes misread, in any unit

@@ -30,7 +30,6 @@ READERS: dict[str, Callable[[bytes, Source], Model]] = {
     "npy": points.read_npy,
 }
 SUPPORTED = "STL, OBJ, PLY, OFF, GLB, glTF, 3MF, STEP, XYZ or NPY, or a ZIP of those"
-FURTHEST = 1e12  # a coordinate past this is bytes misread, in any unit
 
 
 def model_files(bundle: Bundle, field: str) -> list[File]:
@@ -83,7 +82,7 @@ def _checked(patch: Patch) -> Patch:
     elif not np.isfinite(vertices).all():  # scanners mark the rays that hit nothing this way
         patch = patch.with_vertices(np.isfinite(vertices).all(1), faces)
     patch = patch.baked()
-    if not np.abs(patch.mesh.vertices).max(initial=0) < FURTHEST:
+    if not np.abs(patch.mesh.vertices).max(initial=0) < limits.FURTHEST:
         raise ValueError("a coordinate is not a number, or is absurdly large")
     attributes = dict(patch.attributes)
     if "NORMAL" in attributes and (normals := unit_normals(attributes.pop("NORMAL"))) is not None:

@@ -170,7 +170,7 @@ class Document:
         for factors in (material, material.get("pbrMetallicRoughness", {})):
             # Exporters do write factors past 1, which a validator rejects.
             for key in FACTORS.keys() & factors.keys():
-                factors[key] = np.reshape(factors[key], FACTORS[key]).astype(float).clip(0, 1).tolist()
+                factors[key] = np.nan_to_num(np.array(factors[key], float)).reshape(FACTORS[key]).clip(0, 1).tolist()
         return material
 
     def _portable(self, value: Any) -> Any:

@@ -1,11 +1,14 @@
 """STEP, meshed by OpenCASCADE, which the `step` extra installs."""
 
 import re
+import subprocess
+import sys
+from importlib.util import find_spec
 
 import numpy as np
 
 from imagine_models.errors import InputError
-from imagine_models.io.formats import gltf
+from imagine_models.io.formats import gltf, step_mesher
 from imagine_models.io.model import Body, Model
 from imagine_models.io.source import Source
 from imagine_models.io.upload import decoded
@@ -24,30 +27,39 @@ UNITS: dict[str, Unit] = {
     r"\.MICRO\.\s*,\s*\.METRE": "um",
     r"\$\s*,\s*\.METRE": "m",
 }
-SAG = 0.02  # of an edge's length: how far its chords may stray from it
-BEND = 0.3  # radians between neighbouring facets
 
 
 def read(data: bytes, source: Source) -> Model:
-    try:
-        import cascadio
-    except ImportError:
+    if not find_spec("cascadio"):
         detail = f"{source.file.title} is STEP, which needs `pip install imagine-assembly[step]` where the job runs."
-        raise InputError("unsupported_format", detail) from None
+        raise InputError("unsupported_format", detail)
     text = decoded(data).strip()
     if not text.startswith("ISO-10303-21") or "END-ISO-10303-21" not in text:
         raise ValueError("it does not start and end with ISO-10303-21, so it is something else or was cut short")
-    if re.search("DOCUMENT_FILE|DCMFL", text):
-        detail = f"{source.file.title} refers to other files, which are not followed. Upload them as parts."
-        source.bundle.warn("missing_file", detail)
-    glb = cascadio.load(
-        EXTERNAL.sub("SKIPPED", text).encode(), tol_linear=SAG, tol_angular=BEND, tol_relative=True, use_parallel=False
+    meshing = subprocess.run(
+        [sys.executable, "-P", step_mesher.__file__], input=EXTERNAL.sub("SKIPPED", text).encode(), capture_output=True
     )
-    if not glb:
+    if meshing.returncode:
+        limits = f"{step_mesher.MOST_SECONDS} s or {step_mesher.MOST_BYTES >> 30} GiB"
+        raise ValueError(f"it is damaged, or needs more than {limits} to mesh")
+    bodies = _bodies(meshing.stdout, source) if meshing.stdout else []
+    if re.search("DOCUMENT_FILE|DCMFL", text):
+        detail = f"{source.file.title} refers to other files, which are not followed. Upload those as parts."
+        if not bodies:
+            raise InputError("missing_file", detail)
+        source.bundle.warn("missing_file", detail)
+    if not bodies:
         raise ValueError("it holds no solid or surface that can be meshed")
     unit = next((unit for pattern, unit in UNITS.items() if re.search(pattern, text, re.IGNORECASE)), "mm")
     from_metres = np.diag([1 / METRES[unit]] * 3 + [1])
-    bodies = gltf.read(glb, source).bodies
     return Model(
         tuple(Body(body.name, tuple(patch.moved(from_metres) for patch in body.patches)) for body in bodies), unit
     )
+
+
+def _bodies(glb: bytes, source: Source) -> list[Body]:
+    """Named after their products. The names of instances are mostly serial numbers, such as NAUO7."""
+    document = gltf.Document(glb, source)
+    for node in document.tree.get("nodes", ()):
+        node.pop("name", None)
+    return document.bodies()

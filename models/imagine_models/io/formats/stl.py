@@ -8,6 +8,7 @@ from imagine_models.io.model import Body, Model, Patch
 from imagine_models.io.source import Source
 from imagine_models.io.text import columns, lines_of
 from imagine_models.io.topology import from_corners
+from imagine_models.io.upload import decoded
 
 HEADER = 84
 FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
@@ -23,9 +24,11 @@ def read(data: bytes, source: Source) -> Model:
         source.expect(count)
         facets = np.frombuffer(data, FACET, count, HEADER)
         return Model.of(Patch(from_corners(facets["corners"].reshape(-1, 3))))
+    if "\0" in decoded(data[:PADDING]):
+        raise ValueError(f"its {len(data):,} bytes do not hold the {count:,} triangles that it states")
     _, *pieces = SOLID.split("\n" + lines_of(data))
-    if not pieces or "\0" in pieces[1] + pieces[2][:PADDING]:
-        raise ValueError(f"it is not text, and its {len(data):,} bytes do not hold the {count:,} triangles it states")
+    if not pieces:
+        raise ValueError("it is neither binary STL nor text that starts with `solid`")
     if not pieces[-3]:
         raise ValueError("it has no `endsolid`, so it was cut short")
     source.expect(objects=len(pieces) // 6)
