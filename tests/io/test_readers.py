@@ -90,6 +90,7 @@ def test_a_scan_keeps_the_texture_of_its_ply():
         "Scan of 3 May\n\nx,y,z\n1.5,2,-3\n4,5.25,6\n",
         "//X Y Z Intensity\n1.5, 2, -3, 17\n4, 5.25, 6, 18\n",
         "X;Y;Z\n1,5;2;-3\n4;5,25;6\n",
+        "x,y,z,note\n1.5,2,\u22123,first one\n,,,\n4,5.25,6,\n",
         "1,5 2 -3\n4 5,25 6\n",
         '"id","z (mm)","y (mm)","x (mm)"\n"1","-3","2","1.5"\n"2","6","5.25","4"\n',
     ],

@@ -56,6 +56,8 @@ def with_node_cycle(tree):
         ("a.step", forms.step({"cube": CUBE})[:-99], "cut short"),
         ("a.step", forms.step({}), "no solid"),
         ("a.step", forms.step({"cube": CUBE}).replace(b"CARTESIAN_POINT", b"CARTESIAN", 1), "damaged"),
+        ("a.xyz", b'"1,200.5",2,3\n4,5,6', "'1,200.5'"),
+        ("a.xyz", b"N/A;2;3\n4;5;6", "'N/A'"),
         ("a.xyz", b"1 2 3\n4 5 7\n", "too few points"),
         ("a.npy", forms.npy(np.array([[{}] * 3] * 3)), "holds object"),
         ("a.zip", STL, "ZIP"),

@@ -127,7 +127,7 @@ def _length(entry: _Entry) -> float:
 
 def _by_entry(values: Mapping[str, T], entries: Sequence[_Entry], field: str) -> dict[str, T]:
     """An option's values by part name. A key is a file as it was uploaded, a part, or a file with no folder."""
-    found = {}
+    found: dict[str, T] = {}
     for key, value in values.items():
         ways = (
             [entry for entry in entries if entry.file.name == key],

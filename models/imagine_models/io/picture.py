@@ -101,7 +101,7 @@ def _shown(image: Image.Image, window: Window, shape: tuple[int, ...]) -> Image.
     ImageOps.exif_transpose(image, in_place=True)
     corners = np.array([window.corner, np.add(window.corner, np.divide(shape, window.zoom))])
     area = np.minimum(corners / window.size, 1) * image.size
-    return eight_bit(image).resize(shape, Image.Resampling.LANCZOS, tuple(area.round(6).ravel()), reducing_gap=2)
+    return eight_bit(image).resize(list(shape), Image.Resampling.LANCZOS, tuple(area.round(6).ravel()), reducing_gap=2)
 
 
 def _clipped(box: Box, size: tuple[int, int], title: str) -> Box:

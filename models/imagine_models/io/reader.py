@@ -80,7 +80,7 @@ def _checked(patch: Patch) -> Patch:
             raise ValueError(f"a face names a vertex that is not among its {len(vertices):,}")
         patch = patch.with_faces(faces)
     elif not np.isfinite(vertices).all():  # scanners mark the rays that hit nothing this way
-        patch = patch.with_vertices(np.isfinite(vertices).all(1), faces)
+        patch = patch.with_vertices(np.isfinite(vertices.sum(1)), faces)
     patch = patch.baked()
     if not np.abs(patch.mesh.vertices).max(initial=0) < limits.FURTHEST:
         raise ValueError("a coordinate is not a number, or is absurdly large")

@@ -59,7 +59,7 @@ def nearest_triangles(points: Array, triangles: Array, boxes: Array) -> tuple[Ar
             for axis in range(3):
                 gap += max(boxes[block, 0, axis] - point[axis], point[axis] - boxes[block, 1, axis], 0.0) ** 2
             gaps[block] = gap
-        first = gaps.argmin()
+        first = int(gaps.argmin())
         for step in range(-1, len(boxes)):
             block = first if step < 0 else step
             if gaps[block] < squared[i] and step != first:

@@ -7,6 +7,7 @@ from scipy.spatial import KDTree
 
 from imagine_models.geometry.mesh import Array, Mesh
 from imagine_models.geometry.raster import face_normals
+from imagine_models.geometry.surface import moments, sample_surface
 from imagine_models.metrics.nearest import BLOCK, nearest_triangles
 
 SAMPLES = 1000  # a part, as in the literature
@@ -21,16 +22,11 @@ class Surface:
         self._triangles = mesh.vertices[mesh.faces]
         self._normals, areas = face_normals(mesh.vertices, mesh.faces)
         self.area = float(areas.sum())
-        weights = areas / self.area
-        rng = np.random.default_rng(0)
-        faces = rng.choice(len(areas), SAMPLES, p=weights)
-        self.points = np.einsum("nc,ncx->nx", rng.dirichlet(np.ones(3), SAMPLES), self._triangles[faces])
-        self.normals = self._normals[faces]
-
-        self.centre = weights @ self._triangles.mean(1)
-        corners = self._triangles - self.centre
-        arms = np.concatenate([corners, corners.sum(1, keepdims=True)], axis=1).reshape(-1, 3)
-        variances, self.axes = np.linalg.eigh((arms.T * np.repeat(weights, 4)) @ arms / 12)  # exact over triangles
+        points, faces = sample_surface(mesh.vertices, mesh.faces, areas, SAMPLES)
+        shuffled = np.random.default_rng(0).permutation(SAMPLES)
+        self.points, self.normals = points[shuffled], self._normals[faces[shuffled]]
+        self.centre, covariance = moments(mesh.vertices, mesh.faces, areas)
+        variances, self.axes = np.linalg.eigh(covariance)
         self.spread = np.sqrt(np.abs(variances))
 
     @cached_property

@@ -181,7 +181,7 @@ class Document:
             return list(map(self._portable, value))
         if not isinstance(value, dict):
             return printable(value) if isinstance(value, str) else value
-        kept = {}
+        kept: Json = {}
         for key, item in value.items():
             if key == "extensions":
                 item = {name: settings for name, settings in item.items() if _is_portable(name)}

@@ -113,7 +113,7 @@ def _patch(tables: list[Array], corners: Array, faces: Array, material: Material
 
 def _libraries(argument: str, source: Source) -> dict[str, Material]:
     """The materials of an `mtllib` line, whose names may hold spaces or be separated by them."""
-    materials = {}
+    materials: dict[str, Material] = {}
     for reference in re.findall(r'[^\s"].*?(?:\.mtl\b|$)', argument, re.IGNORECASE):
         if library := source.companion(reference):
             _, *sections = re.split(r"^[ \t]*newmtl[ \t]+(.*)", lines_of(library.read()), flags=re.MULTILINE)

@@ -9,36 +9,54 @@ import numpy as np
 from imagine_models.geometry.mesh import Array, Mesh
 from imagine_models.io.model import NO_FACES, Model, Patch, linear
 from imagine_models.io.source import Source
-from imagine_models.io.text import columns, lines_of
+from imagine_models.io.text import lines_of
 
-FIRST_ROW = re.compile(r'^(?:[-+.\d, \t;|"e]|nan)*+$', re.MULTILINE | re.IGNORECASE)
-SEPARATORS = str.maketrans(',;|"\u2212\xa0', "    - ")
+NUMBER = re.compile(r"[-+]?(?:[.,]?\d[\d.,]*(?:e[-+]?\d+)?|nan)", re.IGNORECASE)
+HEADING_LINES = 200  # scanners write a few dozen at most
 
 
 def read_xyz(data: bytes, source: Source) -> Model:
-    text = lines_of(data)
+    text = lines_of(data).replace("\u2212", "-")
     source.expect(points=text.rstrip().count("\n"))
-    rows = (row for row in FIRST_ROW.finditer(text) if len(row[0].translate(SEPARATORS).split()) >= 3)
-    if not (first := next(rows, None)):
+    lines = text.split("\n", HEADING_LINES)
+    start = next((number for number, line in enumerate(lines[:HEADING_LINES]) if _is_point(line)), None)
+    if start is None:
         raise ValueError("no line holds three numbers")
-    headings, body = text[: first.start()], re.sub("(?:#|//).*", "", text[first.start() :])
-    # Commas are decimal marks where something else separates three numbers that they do not begin or end.
-    words = re.split(r'[ \t;|"]+', first[0].strip(' \t;|"'))
-    decimal_commas = len(words) >= 3 and all(word == word.strip(",") for word in words)
-    if decimal_commas and "," in body and "." in body:
-        raise ValueError("its numbers hold both commas and points; write them with a decimal point alone")
-    table = columns((body.replace(",", ".") if decimal_commas else body).translate(SEPARATORS), 3)
-    return _cloud(_by_headings(table, headings))
+    body, delimiter = re.sub("(?:#|//).*", "", "\n".join(lines[start:])), _delimiter(lines[start])
+    if delimiter != "," and "," in body:
+        if "." in body:
+            raise ValueError("its numbers hold both commas and points; write them with a decimal point alone")
+        body = body.replace(",", ".")
+    rows = [row for line in body.split("\n") if (row := line.rstrip(" \t,;|"))]
+    cells = [cell.strip(' "') for cell in rows[0].split(delimiter)]
+    wanted = _axes(lines[:start], len(cells))
+    wanted += [column for column in range(max(wanted) + 1, len(cells)) if NUMBER.fullmatch(cells[column])]
+    every = wanted == list(range(len(cells)))  # then numpy also checks that all rows are as long
+    return _cloud(np.loadtxt(rows, delimiter=delimiter, quotechar='"', usecols=None if every else wanted, ndmin=2))
 
 
-def _by_headings(table: Array, headings: str) -> Array:
-    """With x, y and z first, if the last line above the numbers names them."""
-    lines = [re.findall(r"[^\W\d]\w*", re.sub(r"[(\[].*?[)\]]", "", line)) for line in headings.lower().split("\n")]
-    names = next((names for names in reversed(lines) if {"x", "y", "z"} <= set(names)), [])
-    if len(names) != table.shape[1]:
-        return table
-    first = [names.index(axis) for axis in "xyz"]
-    return table[:, [*first, *range(max(first) + 1, len(names))]]
+def _delimiter(line: str) -> str | None:
+    """None for blanks. Commas are decimal marks if blanks alone separate three numbers."""
+    words = line.split()
+    blanks = len(words) >= 3 and not any(word.endswith(",") or word.count(",") > 1 for word in words)
+    return next((mark for mark in ";|" if mark in line), None if blanks else ",")
+
+
+def _is_point(line: str) -> bool:
+    """Mostly numbers, so that a first row with a fault is reported and not taken for a heading."""
+    cells = line.split(_delimiter(line))
+    count = sum(bool(NUMBER.fullmatch(cell.strip(' \t"'))) for cell in cells)
+    return len(cells) >= 3 and 2 * count > len(list(filter(None, cells))) and not line.lstrip().startswith(("#", "//"))
+
+
+def _axes(headings: list[str], width: int) -> list[int]:
+    """The columns of x, y and z: the first three, unless a heading names them."""
+    for line in reversed(headings):
+        line = re.sub(r" *[(\[].*?[)\]]", "", line.lower()).lstrip("#/ ")
+        names = [name.strip(' "') for name in line.split(_delimiter(line))]
+        if {"x", "y", "z"} <= set(names) and len(names) == width:
+            return [names.index(axis) for axis in "xyz"]
+    return [0, 1, 2]
 
 
 def read_npy(data: bytes, source: Source) -> Model:

@@ -8,13 +8,14 @@ from importlib.util import find_spec
 import numpy as np
 
 from imagine_models.errors import InputError
+from imagine_models.geometry.mesh import rigid
 from imagine_models.io.formats import gltf, step_mesher
 from imagine_models.io.model import Body, Model
 from imagine_models.io.source import Source
 from imagine_models.io.upload import decoded
 from imagine_models.result import METRES, Unit
 
-# OpenCASCADE would open the files that these entities name. Under another name it skips them.
+# OpenCASCADE can open the files that these entities name. Under another name it skips them.
 EXTERNAL = re.compile(
     r"APPLIED_DOCUMENT_REFERENCE|APDCRF|PRODUCT_DEFINITION_WITH_ASSOCIATED_DOCUMENTS|PDWAD|DOCUMENT_FILE|DCMFL", re.I
 )
@@ -50,8 +51,8 @@ def read(data: bytes, source: Source) -> Model:
         source.bundle.warn("missing_file", detail)
     if not bodies:
         raise ValueError("it holds no solid or surface that can be meshed")
-    unit = next((unit for pattern, unit in UNITS.items() if re.search(pattern, text, re.IGNORECASE)), "mm")
-    from_metres = np.diag([1 / METRES[unit]] * 3 + [1])
+    unit: Unit = next((unit for pattern, unit in UNITS.items() if re.search(pattern, text, re.IGNORECASE)), "mm")
+    from_metres = rigid(np.eye(3) / METRES[unit], np.zeros(3))
     return Model(
         tuple(Body(body.name, tuple(patch.moved(from_metres) for patch in body.patches)) for body in bodies), unit
     )
