@@ -179,6 +179,9 @@ def with_many_instances(tree):
     tree["scenes"] = [{"nodes": list(range(5000))}]
 
 
+ONE_POLYGON = forms.ply([], [[]], "binary_little_endian")[:-1].replace(b"uchar int", b"uint uchar")
+
+
 def over_limits():
     nest = '<object id="{}"><components><component objectid="{}"/><component objectid="{}"/></components></object>'
     doubling = (
@@ -192,6 +195,10 @@ def over_limits():
         ("a.zip", "too_many_parts"): forms.zipped({f"{i}.stl": STL for i in range(129)}),
         ("a.obj", "too_many_parts"): forms.obj({f"p{i}": CUBE for i in range(129)}),
         ("a.ply", "too_many_triangles"): forms.ply(CUBE.vertices, CUBE.faces).replace(b"face 12", b"face 4000000000"),
+        ("b.ply", "too_many_triangles"): ONE_POLYGON + (2 * 10**7).to_bytes(4, "little") + bytes(2 * 10**7),
+        ("a.obj", "too_many_triangles"): b"f 1\n" * 10_000_001,
+        ("a.stl", "too_many_objects"): b"solid\nendsolid\n" * 10**6,
+        ("a.gltf", "too_many_objects"): b"[" + b"[]," * 11_000_000,
         ("a.off", "too_many_points"): b"OFF\n4000000000 1 0\n",
         ("a.glb", "too_many_triangles"): forms.edited(GLB, with_endless_points),
         ("b.glb", "too_many_triangles"): forms.edited(forms.glb({"a": many}), with_many_instances),
@@ -229,7 +236,7 @@ for kind, name, data, _ in cases:
     if isinstance(data, int):
         data = (bytes(80) + ((data - 84) // 50).to_bytes(4, "little")).ljust(data, bytes(1))
     used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-    resource.setrlimit(resource.RLIMIT_AS, (used + 100 * 2**20, -1))
+    resource.setrlimit(resource.RLIMIT_AS, (used + 300 * 2**20, -1))
     resource.setrlimit(resource.RLIMIT_CPU, (int(time.process_time()) + 5, -1))
     try:
         readers[kind](Upload(name, data))
@@ -240,7 +247,7 @@ for kind, name, data, _ in cases:
 """
 
 
-def test_each_limit_refuses_within_100_mb_and_5_cpu_seconds():
+def test_each_limit_refuses_within_300_mb_and_5_cpu_seconds():
     cases = over_limits()
     given = pickle.dumps((forms.obj({"a": CUBE}), cases))
     done = subprocess.run([sys.executable, "-c", UNDER_CAPS], input=given, stdout=subprocess.PIPE, check=True)

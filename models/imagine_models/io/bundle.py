@@ -17,6 +17,7 @@ from imagine_models.result import Notice
 
 NESTING = 2  # a ZIP of ZIPs is what a shop's "download all" gives; deeper ones are no use
 UTF8_FLAG, ENCRYPTED_FLAG = 0x800, 0x1
+DIRECTORY_ENTRY = b"PK\1\2"
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,10 @@ class Bundle:
 
     def unpack(self, file: File) -> list[File]:
         """The members of an archive, each inflated only when it is read and never past the size that it states."""
-        archive = zipfile.ZipFile(io.BytesIO(file.read()))
+        data = file.read()
+        if data.count(DIRECTORY_ENTRY) > 4 * limits.MAX_FILES:  # zipfile would list them all; some may be hidden ones
+            raise _too_many_files(file)
+        archive = zipfile.ZipFile(io.BytesIO(data))
         members = [member for member in archive.infolist() if not member.is_dir()]
         self._unpacked += sum(member.file_size for member in members)
         if self._unpacked > limits.MAX_UNPACKED_BYTES:
@@ -117,4 +121,8 @@ class Bundle:
             self.files.append(file)
             self._by_name[base_name(spelling(file.name))].append(file)
         else:
-            raise InputError("too_many_files", f"{file.title} is past the limit of {limits.MAX_FILES:,} files.")
+            raise _too_many_files(file)
+
+
+def _too_many_files(file: File) -> InputError:
+    return InputError("too_many_files", f"{file.title} goes past the limit of {limits.MAX_FILES:,} files.")

@@ -8,5 +8,6 @@ MAX_PIECES = 2_000
 MAX_TRIANGLES = 10_000_000  # an assembly's parts together, or one file of fragments: a binary STL of 500 MB
 MAX_POINTS = 3 * MAX_TRIANGLES  # likewise; vertices count as points
 MAX_PIXELS = 110_000_000  # phones sold as 108 megapixels fit
+MAX_NUMBERS = 120_000_000  # in one text file, whatever its header states: 1 GB as floats
 MAX_OBJECTS = 20_000  # likewise; nodes and meshes inside the files, each instance counted
 FURTHEST = 1e12  # a coordinate past this is bytes misread, in any unit

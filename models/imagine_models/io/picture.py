@@ -1,6 +1,7 @@
 """The user's picture and mask, made upright, small and plain for the solver."""
 
 import math
+import threading
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,6 +24,7 @@ SMALLEST_SIDE = 16  # below this a picture shows no parts
 BOX_MARGIN = 0.5  # of a box's size, kept around it when a large picture is cropped to it
 SAME_SHAPE = 0.02  # how far a mask's proportions may differ from its picture's, by rounding
 FULL = 0.97  # an opaque area that fills this much of its bounding box is a padded photo, not a cut-out
+PDFIUM = threading.Lock()  # it crashes if two threads use it, even on different documents
 
 
 @dataclass(frozen=True)
@@ -73,13 +75,13 @@ def _open(data: bytes, title: str, page: int) -> Image.Image:
         raise ValueError("it is empty")
     if data.lstrip(b"\xef\xbb\xbf\r\n ").startswith(b"%PDF-"):
         try:
-            document = pypdfium2.PdfDocument(data)
+            with PDFIUM, pypdfium2.PdfDocument(data) as document:
+                check_page(len(document))
+                sheet = document[page - 1]
+                bitmap = sheet.render(scale=(PAGE_SIDE - 0.01) / max(sheet.get_size()))
+                return bitmap.to_pil().copy()
         except pypdfium2.PdfiumError as error:
             raise ValueError(error) from None
-        with document:
-            check_page(len(document))
-            sheet = document[page - 1]
-            return sheet.render(scale=(PAGE_SIDE - 0.01) / max(sheet.get_size())).to_pil().copy()
     image = open_image(data, title)
     if page > 1:
         check_page(getattr(image, "n_frames", 1))

@@ -3,9 +3,11 @@
 import io
 from dataclasses import dataclass, field
 
+import numpy as np
 from PIL import Image
 
 from imagine_models.errors import InputError
+from imagine_models.geometry.mesh import Array
 from imagine_models.io import limits
 from imagine_models.io.bundle import Bundle, File
 from imagine_models.io.model import Texture
@@ -46,6 +48,10 @@ class Source:
         if min(triangles, points, objects) < 0:
             raise ValueError("it states a negative count")
         self.budget.spend(self.file, triangles, points, objects)
+
+    def expect_polygons(self, corner_counts: Array) -> None:
+        """For polygons that have been expected as one triangle each."""
+        self.expect(int(np.maximum(corner_counts - 3, 0).sum()))
 
     def companion(self, reference: str, beside: File | None = None) -> File | None:
         """A material library or a texture, which the geometry can do without."""

@@ -26,6 +26,7 @@ KEPT_ATTRIBUTES = {"NORMAL": (3,), "COLOR_0": (3, 4), "TEXCOORD_0": (2,), "TEXCO
 POINTS, TRIANGLES, STRIP, FAN = 0, 4, 5, 6
 DRACO, INSTANCING = "KHR_draco_mesh_compression", "EXT_mesh_gpu_instancing"
 FACTORS = {"baseColorFactor": (4,), "emissiveFactor": (3,), "metallicFactor": (), "roughnessFactor": ()}
+VALUES_PER_OBJECT = 500  # far more than a mesh needs; JSON takes twenty times its length once it is parsed
 SAMPLER = ("magFilter", "minFilter", "wrapS", "wrapT")
 UNITLESS = {"unit": None}  # as `asset.extras`, marks a file that only carries an object from the Python call
 
@@ -45,6 +46,7 @@ class Document:
             if version != 2 or length > len(data):
                 raise ValueError("it was cut short" if version == 2 else f"it is version {version}, not 2")
             data, self.chunk = data[20 : 20 + json_length], memoryview(data)[28 + json_length :]
+        source.expect(objects=data.count(b",") // VALUES_PER_OBJECT)
         try:
             self.tree: Json = json.loads(decoded(data))
         except json.JSONDecodeError as error:
@@ -56,6 +58,7 @@ class Document:
         # Whatever is used twice is read once.
         self.buffer, self.patches = cache(self._buffer), cache(self._patches)
         self.material, self.image = cache(self._material), cache(self._image)
+        self.contents = cache(lambda file: file.read())
 
     def bodies(self) -> list[Body]:
         nodes = self.tree.get("nodes", [])
@@ -96,7 +99,7 @@ class Document:
         if uri.startswith("data:"):
             return memoryview(base64.b64decode(uri.partition(",")[2]))
         if found := self.source.bundle.find(unquote(uri), self.source.file):
-            return memoryview(found.read())
+            return memoryview(self.contents(found))
         detail = f"{self.source.file.title} keeps its geometry in {uri[-200:]!r}. Upload that with it, or save as GLB."
         raise InputError("missing_file", detail)
 

@@ -34,7 +34,6 @@ class Run:
 
 def read(data: bytes, source: Source) -> Model:
     text = lines_of(data).replace("\\\n", " ")
-    source.expect(text.count("\nf"), text.count("\nv "))
     blocks: dict[str, list[str]] = {kind: [] for kind in KINDS}
     known, state = dict.fromkeys(KINDS, 0), {"o": "", "g": "", "usemtl": ""}
     runs: list[Run] = []
@@ -46,8 +45,10 @@ def read(data: bytes, source: Source) -> Model:
         elif keyword:
             state[keyword] = argument
         elif kind == "f":
+            source.expect(match[0].count("\n"))
             runs.append(Run(_bare(match[0], kind), state["o"], state["g"], state["usemtl"], tuple(known.values())))
         else:
+            source.expect(points=match[0].count("\n") if kind == "v" else 0)
             blocks[kind].append(_bare(match[0], kind))
             known[kind] += match[0].count("\n")
     tables = [columns("".join(blocks[kind]), least) for kind, least in zip(KINDS, (3, 1, 3), strict=True)]
@@ -62,7 +63,7 @@ def read(data: bytes, source: Source) -> Model:
     source.expect(objects=sum(map(len, bodies.values())))
     return Model(
         tuple(
-            Body(name, tuple(_faces(runs, tables, materials.get(material)) for material, runs in body.items()))
+            Body(name, tuple(_faces(runs, tables, materials.get(material), source) for material, runs in body.items()))
             for name, body in bodies.items()
         )
     )
@@ -85,11 +86,12 @@ def _corners(run: Run) -> Array:
     return np.where(corners < 0, corners + run.known, corners - 1)
 
 
-def _faces(runs: list[Run], tables: list[Array], material: Material | None) -> Patch:
-    if not any("-" in run.text for run in runs):  # nothing counts back, so all can be parsed at once
-        runs = [Run("".join(run.text for run in runs), "", "", "", (0, 0, 0))]
+def _faces(runs: list[Run], tables: list[Array], material: Material | None, source: Source) -> Patch:
+    text = "".join(run.text for run in runs)
+    source.expect_polygons(counts := word_counts(text))
+    if "-" not in text:  # nothing counts back, so all can be parsed at once
+        runs = [Run(text, "", "", "", (0, 0, 0))]
     corners = np.concatenate([_corners(run) for run in runs])
-    counts = word_counts("".join(run.text for run in runs))
     triangles = triangulate(tables[0][:, :3], corners[:, 0], counts)[0]
     firsts, kinds = distinct_rows(corners[triangles.ravel()])
     return _patch(tables, corners[triangles.ravel()[firsts]], kinds.reshape(-1, 3), material)

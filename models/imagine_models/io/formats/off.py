@@ -27,6 +27,7 @@ def read(data: bytes, source: Source) -> Model:
     width = counts[:vertex_count].min() if vertex_count else 3
     if width < 3 or (sizes >= counts[vertex_count:][:face_count]).any():
         raise ValueError("a line holds too few numbers for its vertex or face")
+    source.expect_polygons(sizes)
     table = values[starts[:vertex_count, None] + np.arange(width)]
     face, place = runs(sizes)
     corners = values[starts[vertex_count + face] + 1 + place].astype(int)

@@ -41,8 +41,9 @@ def read(data: bytes, source: Source) -> Model:
     stream, position = (np.frombuffer(data, np.uint8), end.end()) if end else (numbers(body), 0)
     tables: dict[str, Table] = {}
     for name, (count, properties) in elements.items():
-        if not {"vertex", "face"} & elements.keys() <= tables.keys():
-            tables[name], position = _table(stream, position, count, properties)
+        if not {"vertex", "face"} & elements.keys() <= tables.keys():  # what follows those is never read
+            source.expect(points=0 if name in ("vertex", "face") else count)
+            tables[name], position = _table(stream, position, count, properties, source)
     image = re.search(r"^[ \t]*comment\s+texturefile\s+(.+)", header, re.MULTILINE | re.IGNORECASE)
     texture = source.texture_file(image[1].strip()) if image else None
     mesh, attributes = _geometry(tables.get("vertex", {}), tables.get("face", {}))
@@ -69,7 +70,7 @@ def _elements(header: str, order: str) -> dict[str, tuple[int, list[Property]]]:
     return elements
 
 
-def _table(stream: Array, start: int, count: int, properties: list[Property]) -> tuple[Table, int]:
+def _table(stream: Array, start: int, count: int, properties: list[Property], source: Source) -> tuple[Table, int]:
     """One element's columns and where it ends. `stream` holds a binary file's bytes, or a text file's numbers."""
     binary = stream.dtype == np.uint8
     sizes = np.array([item.type.itemsize if binary else 1 for item in properties], np.int64)
@@ -93,6 +94,7 @@ def _table(stream: Array, start: int, count: int, properties: list[Property]) ->
     starts, lengths, end = _walk(stream, start, count, sizes, heads, big_endian)
     if end < 0:
         raise ValueError(CUT_SHORT)
+    source.expect_polygons(lengths.max(0) // (2 if any(item.name == "texcoord" for item in properties) else 1))
     table = {}
     for item, size, first, length in zip(properties, sizes, starts, lengths, strict=True):
         row, place = runs(length)

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from imagine_models.io.limits import MAX_OBJECTS
 from imagine_models.io.model import Body, Model, Patch
 from imagine_models.io.source import Source
 from imagine_models.io.text import columns, lines_of
@@ -26,12 +27,12 @@ def read(data: bytes, source: Source) -> Model:
         return Model.of(Patch(from_corners(facets["corners"].reshape(-1, 3))))
     if "\0" in decoded(data[:PADDING]):
         raise ValueError(f"its {len(data):,} bytes do not hold the {count:,} triangles that it states")
-    _, *pieces = SOLID.split("\n" + lines_of(data))
+    _, *pieces = SOLID.split("\n" + lines_of(data), 2 * MAX_OBJECTS + 2)
+    source.expect(objects=len(pieces) // 6)
     if not pieces:
         raise ValueError("it is neither binary STL nor text that starts with `solid`")
     if not pieces[-3]:
         raise ValueError("it has no `endsolid`, so it was cut short")
-    source.expect(objects=len(pieces) // 6)
     bodies = []
     for name, text in zip(pieces[1::3], pieces[2::3], strict=True):
         source.expect(text.count("endfacet"))
