@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from trimesh.creation import annulus
 from trimesh.util import concatenate
 
 from imagine_models.errors import InputError
@@ -47,6 +48,12 @@ def test_solids_that_touch_are_apart_and_a_cavity_or_a_double_is_not():
         [("bed.stl", stl(concatenate([LEG, cavity, *stacked, forms.doubled(box(90, 9, 9, at=(0, 0, 99)))])))]
     ).parts
     assert [len(part.shape.mesh.faces) for part in found] == [24, 12, 12, 12, 24]
+
+
+def test_an_inside_out_part_that_lies_within_a_ring_on_the_bed_is_no_cavity():
+    peg = box(20, 20, 20)
+    peg.invert()
+    assert len(names([("bed.stl", stl(concatenate([annulus(100, 120, 40), peg])))])) == 2
 
 
 def test_copies_reach_the_solver_as_one_mesh():

@@ -115,5 +115,15 @@ def solids(mesh: Mesh, shell: Array) -> Array:
     volumes = np.add.reduceat(np.linalg.det(triangles - ((low + high) / 2)[shell[order], None]), starts)
     slack = SAME_BOX * (high.max(0) - low.min(0)).max()
     within = ((low[:, None] >= low - slack) & (high[:, None] <= high + slack)).all(-1)
-    belongs = within & (within.T | (volumes[:, None] * volumes < 0))
+    belongs, by_shell = within & within.T, np.split(triangles, starts[1:])
+    for inner, outer in np.argwhere(within & (volumes[:, None] * volumes < 0)):
+        belongs[inner, outer] |= _encloses(by_shell[outer], by_shell[inner][0].mean(0))
     return connected_components(belongs, directed=False)[1][shell]
+
+
+def _encloses(triangles: Array, point: Array) -> bool:
+    """Whether the triangles, seen from the point, cover nearly the whole sphere."""
+    arms = triangles - point
+    arms /= np.maximum(np.linalg.norm(arms, axis=2, keepdims=True), 1e-300)
+    halves = np.arctan2(np.linalg.det(arms), 1 + np.einsum("fcx,fcx->f", arms, np.roll(arms, 1, axis=1)))
+    return bool(abs(halves.sum()) > 0.75 * 2 * np.pi)
