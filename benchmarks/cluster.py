@@ -82,6 +82,14 @@ class Process:
         self._popen.kill()
         self._popen.wait()
 
+    def children(self) -> list[int]:
+        """Its model processes. Needs Linux."""
+        pids: list[int] = []
+        for listing in Path(f"/proc/{self.pid}/task").glob("*/children"):
+            with suppress(OSError):  # a thread that has just ended
+                pids += map(int, listing.read_text().split())
+        return pids
+
     def records(self) -> list[dict]:
         """The log, each line of which must be JSON."""
         return [json.loads(line) for line in self.log.read_text().splitlines()]
@@ -108,8 +116,7 @@ class S3Server(Process):
     def __init__(self, folder: Path) -> None:
         kinds = [f"{role}.port{rpc}" for role in ("master", "volume", "filer", "s3") for rpc in ("", ".grpc")]
         ports = {kind: free_port() for kind in kinds}
-        self._master, self._filer = (f"http://{LOOPBACK}:{ports[f'{role}.port']}" for role in ("master", "filer"))
-        self._endpoint = f"http://{LOOPBACK}:{ports['s3.port']}"
+        self._filer, self._endpoint = (f"http://{LOOPBACK}:{ports[kind]}" for kind in ("filer.port", "s3.port"))
         self.environment = S3_KEYS | {"AWS_ENDPOINT_URL": self._endpoint, "IMAGINE_STORAGE_URL": "s3://imagine/service"}
         options = [f"-dir={folder}", f"-ip={LOOPBACK}", "-s3", "-s3.port.iceberg=0", "-master.telemetry=false"]
         options += [f"-{role}.localSocket={folder / role}.sock" for role in ("filer", "s3")]
@@ -119,7 +126,8 @@ class S3Server(Process):
 
     def start(self) -> None:
         super().start()
-        until(lambda: httpx.put(f"{self._filer}/buckets/imagine/started", content=b"yes").is_success)
+        # This makes the bucket, and returns once there is a volume to write to.
+        until(lambda: httpx.put(f"{self._filer}/buckets/imagine/started", content=bytes(2**20), timeout=60).is_success)
         until(lambda: httpx.get(f"{self._endpoint}/healthz").is_success)
 
 

@@ -12,6 +12,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+from benchmarks.cluster import until
+
 from imagine_models.errors import InputError
 from imagine_models.export.gltf import pack_glb
 from imagine_workers.child import Output, Report
@@ -98,3 +100,19 @@ class DrillTasks:
                 _play(upload.data, report)
         listed = [{"piece": piece.name, **SUMMARY} for piece in pieces]
         return Output(json.dumps({"collection": order.job.collection, "pieces": listed}), pieces=pieces)
+
+
+def post(client: Any, wait: float = 0, headers: dict[str, str] | None = None, **steps: Any) -> Any:
+    """Send an assembly with this script, and return the response."""
+    prefer = {"Prefer": f"wait={wait}"} if wait else {}
+    return client.post("/v1/assemblies", files=form(**steps), headers=prefer | (headers or {}))
+
+
+def job_when(client: Any, job_id: str, *statuses: str) -> dict[str, Any]:
+    """The job, as soon as it has one of these statuses."""
+
+    def reached() -> dict[str, Any] | None:
+        reply = client.get(f"/v1/jobs/{job_id}")
+        return reply.json() if reply.is_success and reply.json()["status"] in statuses else None
+
+    return until(reached)

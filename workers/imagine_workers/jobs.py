@@ -20,7 +20,7 @@ from imagine_models.errors import InputError
 from imagine_workers import tallies
 from imagine_workers.collections import add_pieces
 from imagine_workers.errors import Unavailable
-from imagine_workers.litter import BATCH, Sweeper
+from imagine_workers.litter import BATCH, Sweeper, Swept
 from imagine_workers.messages import Done, Failed, Interrupted, Order, Outcome
 from imagine_workers.queues.base import Queue, Transaction, View
 from imagine_workers.records import LANES, Collection, Failure, Job, Progress, Receipt, Status
@@ -87,8 +87,12 @@ class Jobs:
                 self._storage.copy(uploads.uploads, job.uploads)
             else:
                 self._storage.put(job.uploads, packed)
-        # If this fails, nobody can say whether it was committed; the files stay, and their note decides.
-        return self._queue.transact(partial(self._accept, job, receipt, True))
+        # If the queue fails now, nobody can say whether it committed; the files stay, and their note decides.
+        try:
+            return self._queue.transact(partial(self._accept, job, receipt, True))
+        except Swept:
+            self._queue.transact(partial(self._sweeper.note, folder=job.folder, in_use=False))
+            raise
 
     def _admit(self, view: View, job: Job, receipt: Receipt | None) -> Job | None:
         """The job that this one repeats, if any. Otherwise refuse unless there is room for it."""

@@ -10,6 +10,10 @@ from imagine_workers.storage import Storage
 BATCH = 100
 
 
+class Swept(Unavailable):
+    """A folder was to be kept, but its time had run out."""
+
+
 class Sweeper:
     def __init__(self, queue: Queue, storage: Storage, delay: float) -> None:
         self._queue, self._storage, self._delay = queue, storage, delay
@@ -23,7 +27,7 @@ class Sweeper:
         """Take a note back, because a record now refers to the folder."""
         litter = transaction.view.get(Litter, folder)
         if litter is None or litter.taken:
-            raise Unavailable("storage_unavailable", "The file store took too long to accept the files. Try again.")
+            raise Swept("storage_unavailable", "The file store took too long to accept the files. Try again.")
         transaction.delete(litter)
 
     def hasten(self, folder: str) -> None:

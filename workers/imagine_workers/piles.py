@@ -10,7 +10,7 @@ from fast_simplification import simplify
 
 from imagine_models.export.glb import posed_glb
 from imagine_models.fragments.index import PieceIndex, index_piece
-from imagine_models.fragments.results import Reassembly, rows
+from imagine_models.fragments.results import Placement, Reassembly
 from imagine_models.geometry.mesh import Array, Mesh, joined, rigid
 from imagine_models.io.limits import MAX_TRIANGLES
 from imagine_models.io.pieces import read_pieces
@@ -78,7 +78,7 @@ def laid_out(
         shift = rigid(np.eye(3), cursor - low)
         cursor = cursor + np.array([(1 + GAP) * (high[0] - low[0]), 0, 0])
         pieces = [
-            placed.model_copy(update={"matrix": rows(shift @ pose)})
+            Placement(piece=placed.piece, matrix=(shift @ pose).tolist())
             for placed, pose in zip(rebuilt.pieces, poses, strict=True)
         ]
         objects.append(rebuilt.model_copy(update={"pieces": pieces}))

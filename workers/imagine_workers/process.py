@@ -5,10 +5,12 @@ import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Event
 
 from imagine_workers import logs
 from imagine_workers.backend import Backend
 from imagine_workers.errors import Unavailable
+from imagine_workers.runner import Runner
 from imagine_workers.settings import Settings
 from imagine_workers.worker import Pool
 
@@ -25,6 +27,13 @@ def running() -> Iterator[Settings]:
     except Unavailable as error:
         log.critical("%s", error)
         raise SystemExit(1) from None
+
+
+def check_models(settings: Settings) -> str:
+    """The device that a worker would use."""
+    runner = Runner.warm(settings, Event())
+    runner.kill()
+    return runner.loaded_on
 
 
 def run_workers(settings: Settings, pulse_file: Path | None) -> None:

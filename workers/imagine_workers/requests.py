@@ -11,10 +11,20 @@ class Request(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
+class QueryPiece(Placement):
+    """A piece and where it lies. A candidate can be sent back as it came: what was said about it is ignored."""
+
+    score: float | None = Field(default=None, exclude=True)
+    confidence: float | None = Field(default=None, exclude=True)
+    touches: list[str] | None = Field(default=None, exclude=True)
+
+
 class MatchRequest(Request):
     model_config = ConfigDict(json_schema_extra={"examples": [{"query": [{"piece": "f001.ply"}], "limit": 10}]})
 
-    query: list[Placement] = Field(min_length=1, max_length=MAX_PIECES, description="One piece, or a partial assembly.")
+    query: list[QueryPiece] = Field(
+        min_length=1, max_length=MAX_PIECES, description="One piece, or a partial assembly."
+    )
     limit: int = Field(default=10, ge=1, le=MAX_PIECES, description="The most candidates to return.")
 
 

@@ -1,22 +1,45 @@
 """A worker's handle on its model process."""
 
+import logging
 import os
 import subprocess
 import sys
 import time
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from threading import Thread
+from threading import Event, Thread
+from typing import Self
 
-from imagine_workers.messages import REPLY, STOP, Interrupted, Order, Outcome, Reply, line
+from imagine_workers.errors import Unavailable
+from imagine_workers.messages import REPLY, STOP, Failed, Interrupted, Order, Outcome, Ready, Reply, line
 from imagine_workers.settings import Settings
 
+log = logging.getLogger(__name__)
+
+MAX_FAILED_STARTS = 5  # in a row: by then the process is not being killed by chance
 STOP_SECONDS = 1  # a job that reaches a progress report by then stops without costing a reload of the models
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 
 class Runner:
-    """Starts the process, which first answers `Ready` or `Failed`. It dies with the thread that made it."""
+    """The process dies with the thread that started it. `loaded_on` is its device, once its models are loaded."""
+
+    @classmethod
+    def warm(cls, settings: Settings, stop: Event) -> Self:
+        """Start a process and wait for its models, or for `stop`. Raises `Unavailable` if they cannot be loaded."""
+        log.info("Loading the models; the first start on a machine also compiles the kernels, in a few minutes")
+        for _ in range(MAX_FAILED_STARTS):
+            runner = cls(settings)
+            while not (reply := runner.receive(STOP_SECONDS)):
+                if stop.is_set():
+                    return runner
+            if isinstance(reply, Ready):
+                runner.loaded_on = reply.device
+                return runner
+            runner.kill()
+            if isinstance(reply, Failed):
+                raise Unavailable(reply.error.code, f"The models cannot be loaded: {reply.error.detail}")
+        raise Unavailable("models_unusable", "The model process dies as it starts. It may need more memory.")
 
     def __init__(self, settings: Settings) -> None:
         threads = dict.fromkeys(THREAD_VARIABLES, str(settings.threads)) if settings.threads else {}
@@ -29,6 +52,7 @@ class Runner:
             stdout=subprocess.PIPE,
             env=environment,
         )
+        self.loaded_on = ""
         self._replies: SimpleQueue[Reply] = SimpleQueue()
         Thread(target=self._listen, daemon=True).start()
         self._write(settings.model_dump_json(exclude={"api_keys", "redis_url"}).encode() + b"\n")

@@ -43,7 +43,11 @@ def _open(url: str) -> ObjectStore:
     return from_url(
         url,
         retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=5)},
-        client_options={"allow_http": os.environ.get("AWS_ENDPOINT_URL", "").startswith("http://")},
+        client_options={
+            "allow_http": os.environ.get("AWS_ENDPOINT_URL", "").startswith("http://"),
+            "read_timeout": timedelta(seconds=20),
+            "timeout": timedelta(hours=1),  # a download lasts as long as its client takes to read it
+        },
     )
 
 
@@ -81,7 +85,7 @@ class Storage:
             found = obstore.get(self._store, key)
             return found.meta["size"], map(bytes, found.stream(CHUNK_BYTES))
 
-    def keys(self, folder: str | None = None) -> list[str]:
+    def listing(self, folder: str | None = None) -> list[str]:
         with storage_outages():
             return [found["path"] for found in obstore.list(self._store, folder).collect()]
 
@@ -89,7 +93,7 @@ class Storage:
         with storage_outages(), suppress(FileNotFoundError):
             if self._root:
                 shutil.rmtree(self._root / folder)  # with the half-written files that the library hides
-            elif keys := self.keys(folder):
+            elif keys := self.listing(folder):
                 obstore.delete(self._store, keys)
 
     def check(self) -> None:

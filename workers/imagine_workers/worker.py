@@ -1,6 +1,7 @@
 """Workers: each takes one job at a time from the queue and supervises the model process that runs it."""
 
 import logging
+import os
 import socket
 import time
 from contextlib import suppress
@@ -12,7 +13,7 @@ from imagine_workers import logs
 from imagine_workers.backend import Backend, in_background, repeat
 from imagine_workers.errors import Unavailable
 from imagine_workers.jobs import bulk_has_room, new_id
-from imagine_workers.messages import Failed, Interrupted, Order, Outcome, Ready, Step
+from imagine_workers.messages import Failed, Interrupted, Order, Outcome, Step
 from imagine_workers.queues.base import IDLE_SECONDS
 from imagine_workers.records import LANES, Failure, Job, Lane
 from imagine_workers.runner import Runner
@@ -21,13 +22,12 @@ from imagine_workers.settings import usable_cores
 log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 0.25  # how often progress is published, and a cancellation looked for
-MAX_FAILED_STARTS = 5  # in a row: by then the model process is not being killed by chance
 
 
 class Pool:
     """Several workers in one process, each with a model process of its own. They share the cores, or one GPU.
 
-    `stopping` is set when it takes no more jobs and `stopped` when it holds none. `failure` says why, if it gave up.
+    `stopping` is set when it takes no more jobs and `stopped` when it holds none.
     """
 
     def __init__(self, backend: Backend, size: int, pulse_file: Path | None = None) -> None:
@@ -37,7 +37,7 @@ class Pool:
         self.backend, self.settings, self._pulse_file = backend, settings, pulse_file
         self.stopping, self.stopped = Event(), Event()
         self.give_up_at = inf
-        self.failure: str | None = None
+        self._failure: Unavailable | None = None
         self._workers = [Worker(self) for _ in range(size)]
 
     def start(self) -> None:
@@ -48,11 +48,16 @@ class Pool:
         self.give_up_at = 0 if self.stopping.is_set() else time.monotonic() + self.settings.drain_seconds
         self.stopping.set()
 
+    def give_up(self, failure: Unavailable) -> None:
+        self._failure = failure
+        if not self.stopping.is_set():
+            self.drain()
+
     def join(self) -> None:
         """Wait until it has drained, and raise `Unavailable` if it gave up by itself."""
         self.stopped.wait()
-        if self.failure:
-            raise Unavailable("models_unusable", f"No job can run. {self.failure}")
+        if self._failure:
+            raise self._failure
 
     def _run(self) -> None:
         threads = [Thread(target=worker.run, daemon=True) for worker in self._workers]
@@ -76,16 +81,15 @@ class Pool:
 
 class Worker:
     def __init__(self, pool: Pool) -> None:
-        self.id = f"{socket.gethostname()}-{new_id()[:8]}"
+        self.id = f"{socket.gethostname()}-{os.getpid()}-{new_id()[:6]}"
         self._pool, self._jobs, self._queue = pool, pool.backend.jobs, pool.backend.queue
         self._runner: Runner | None = None
-        self._device: str | None = None
         self._lanes = list(LANES)
 
     @property
-    def device(self) -> str | None:
+    def device(self) -> str:
         """Where its models are loaded, if they are."""
-        return self._device if self._runner and self._runner.alive else None
+        return self._runner.loaded_on if self._runner and self._runner.alive else ""
 
     def run(self) -> None:
         repeat(lambda: self._queue.consume(self), self._pool.stopping)
@@ -93,7 +97,7 @@ class Worker:
             self._runner.kill()
 
     def lanes(self) -> list[Lane]:
-        if not self.device:
+        if not self.device and not self._pool.stopping.is_set():
             self._load()
         if self._pool.stopping.is_set():
             return []
@@ -115,28 +119,17 @@ class Worker:
             self._pool.stopping.wait(IDLE_SECONDS)
 
     def _load(self) -> None:
-        """Start a model process and wait until it is warm. Models that cannot be loaded stop the whole pool."""
-        pool, self._device = self._pool, None
-        for _ in range(MAX_FAILED_STARTS):
-            if self._runner:
-                self._runner.kill()
-            if pool.stopping.is_set():
-                return
-            log.info("Loading the models; the first start on a machine also compiles the kernels, in a few minutes")
-            self._runner = Runner(pool.settings)
-            while not (reply := self._runner.receive(CHECK_SECONDS)):
-                if pool.stopping.is_set():
-                    return
-            if isinstance(reply, Ready):
-                log.info("Worker %s is ready on %s", self.id, reply.device, extra={"device": reply.device})
-                self._device = reply.device
-                pool.backend.announce(self.id, reply.device)
-                return
-            if isinstance(reply, Failed):
-                break
-        pool.failure = reply.error.detail if isinstance(reply, Failed) else "The model process dies as it starts."
-        if not pool.stopping.is_set():
-            pool.drain()
+        """Models that cannot be loaded stop the whole pool, and the process ends with the reason."""
+        pool = self._pool
+        if self._runner:
+            self._runner.kill()
+        try:
+            self._runner = Runner.warm(pool.settings, pool.stopping)
+        except Unavailable as error:
+            pool.give_up(error)
+        if device := self.device:
+            log.info("Worker %s is ready on %s", self.id, device, extra={"device": device})
+            pool.backend.announce(self.id, device)
 
     def _supervise(self, order: Order) -> Outcome:
         runner, job = self._runner, order.job
@@ -147,7 +140,7 @@ class Worker:
         while True:
             reply = runner.receive(max(0, next_check - time.monotonic()))
             if isinstance(reply, Outcome):
-                if isinstance(reply, Failed) and reply.error.code == "internal_error" and self._device == "cuda":
+                if isinstance(reply, Failed) and reply.error.code == "internal_error" and self.device == "cuda":
                     runner.kill()  # after a CUDA error, every later call in that process fails too
                 return reply
             if isinstance(reply, Step):

@@ -22,9 +22,9 @@ async def alive() -> Health:
 
 
 @router.get("/readyz")
-def ready(service: TheService) -> Health:
+async def ready(service: TheService) -> Health:
     """A job could run now: the queue and the store take writes, and a worker has its models loaded. Otherwise 503."""
-    service.check()
+    await service.check_ready()
     return Health()
 
 
