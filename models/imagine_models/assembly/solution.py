@@ -8,6 +8,7 @@ from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.mesh import Array
 
 Effort = Literal["fast", "balanced", "thorough"]
+Stage = Literal["graph", "features", "picture", "search", "refinement"]
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,16 @@ class Picture:
 
 @dataclass(frozen=True)
 class Request:
-    """`pinned` holds parts, by index, at poses (4, 4). With `allow_spare`, parts that do not belong stay unplaced."""
+    """`pinned` holds parts, by index, at poses (4, 4). With `allow_spare`, parts that do not belong stay unplaced.
+
+    `without` switches stages off, to measure what each is worth.
+    """
 
     effort: Effort = "balanced"
     seed: int = 0
     pinned: Mapping[int, Array] = field(default_factory=dict)
     allow_spare: bool = False
+    without: frozenset[Stage] = frozenset()
 
 
 @dataclass(frozen=True)

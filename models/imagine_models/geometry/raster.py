@@ -15,13 +15,13 @@ STEP = 1.5  # a jump in depth of this many pixels' width shows as a line
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def rasterise(screen: Array, faces: Array, first: int, last: int, nearness: Array, face: Array, slopes: Array) -> None:
-    """Draw faces `first` to `last` of projected vertices (V, 3) into `nearness` and `face` (H, W), both sides alike.
+def rasterise(screen: Array, faces: Array, nearness: Array, face: Array, slopes: Array) -> None:
+    """Draw the faces of projected vertices (V, 3) into `nearness` and `face` (H, W), both sides alike.
 
     `slopes` (F, 2) receives each drawn face's change in nearness per pixel along x and y.
     """
     height, width = face.shape
-    for index in range(first, last):
+    for index in range(len(faces)):
         a, b, c = faces[index, 0], faces[index, 1], faces[index, 2]
         if screen[a, 1] > screen[b, 1]:
             a, b = b, a
@@ -120,5 +120,5 @@ def draw(parts: Sequence[Mesh], camera: Camera, height: int, width: int) -> Draw
     owner = np.repeat(np.arange(len(parts), dtype=np.int32), [len(part.faces) for part in parts])
     nearness, face = np.full((height, width), FAR, np.float32), np.full((height, width), -1, np.int32)
     slopes, normals = np.zeros((len(owner), 2), np.float32), face_normals(whole.vertices, whole.faces)[0]
-    rasterise(camera.project(whole.vertices), whole.faces, 0, len(owner), nearness, face, slopes)
+    rasterise(camera.project(whole.vertices), whole.faces, nearness, face, slopes)
     return Drawing(face, nearness, _edges(nearness, face, slopes, normals, owner, camera.scale), normals, owner)

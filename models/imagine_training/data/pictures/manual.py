@@ -53,7 +53,11 @@ def _letter(pixels: Array, page: Array, box: Array, rng: Generator) -> None:
     (left, top), (width, height) = page[0], page[1] - page[0]
     title, logo, lines = (sprites[rng.integers(SPRITES)] for sprites in _sprites())
     tall = min(rng.uniform(0.055, 0.14) * height, 0.88 * width * title.height / title.width)
-    x = left + width * rng.uniform(0.05, 0.1) + sometimes(rng, 0.2, 0, 0.88 * width - tall * title.width / title.height)
+    x = (
+        left
+        + width * rng.uniform(0.05, 0.1)
+        + sometimes(rng, 0.2, 0, max(0.88 * width - tall * title.width / title.height, 0))
+    )
     y = min(top + rng.uniform(0.04, 0.13) * height, box[0, 1] - tall - 0.01 * height)
     _stamp(pixels, title, x, y, tall, rng.uniform(0.85, 1))
     if rng.random() < 0.15 and box[0, 1] > y + tall + 0.07 * height:

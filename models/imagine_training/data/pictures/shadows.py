@@ -23,7 +23,7 @@ def cast(mesh: Mesh, yaw: float, pitch: float, reach: float, side: int, softness
     camera = Camera(yaw, pitch, 0.0, 0.0, 0.0, side / (2 * reach), side / 2, side / 2)
     nearness, face = np.full((side, side), FAR, np.float32), np.empty((side, side), np.int32)
     slopes = np.empty((len(mesh.faces), 2), np.float32)
-    rasterise(camera.project(mesh.vertices), mesh.faces, 0, len(mesh.faces), nearness, face, slopes)
+    rasterise(camera.project(mesh.vertices), mesh.faces, nearness, face, slopes)
     pixels = max(softness * camera.scale, 1.0)
     matrix = camera.screen_from_world[:3]
     matrix[:2] /= pixels

@@ -1,0 +1,103 @@
+"""Pulling a drawing's lines onto the picture's, by Gauss-Newton steps on the camera and the parts.
+
+The unknowns are the eight numbers of the lens, then a shift and a small turn for each part.
+"""
+
+import numpy as np
+from numba import njit
+
+from imagine_models.assembly.appearance import Canvas, new_canvas, paint
+from imagine_models.assembly.evidence import INNER, Evidence
+from imagine_models.assembly.scene import Surfaces
+from imagine_models.geometry.camera import projection
+from imagine_models.geometry.mesh import Array
+from imagine_models.geometry.proximity import transformed
+
+LENS = 8
+LINES_USED = 900  # a steady sample of a drawing's lines fits as well as all of them
+LINE_WEIGHT = 0.12  # per squared pixel; small, since neighbouring line points err together
+# How far each number of the lens is expected to stray from the extractor's guess, and the range that it may take.
+LENS_DOUBT = np.array([0.3, 0.1, 0.004, 0.12, 0.25, 1e3, 1e3, 1e3])
+LENS_LEAST = np.array([-np.inf, -0.5, -0.3, 0.01, 0.0, 5.0, -np.inf, -np.inf])
+LENS_MOST = np.array([np.inf, 1.4, 0.3, 1.0, 1.0, np.inf, np.inf, np.inf])
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def add_picture(
+    surfaces: Surfaces, evidence: Evidence, poses: Array, lens: Array, reach: float, canvas: Canvas, system: Array
+) -> None:
+    """Add each drawn line's pull to `system` (n, n + 1), the normal equations with their right side.
+
+    Lines farther than about `reach` pixels from the picture's count for little. If n is LENS, the parts stay put.
+    """
+    count = paint(surfaces, poses, lens, canvas)
+    nearness, face, lines, nearest, seen = canvas.nearness, canvas.face, canvas.lines, evidence.nearest, evidence.lines
+    matrix = projection(lens)
+    inverse, slopes = np.linalg.inv(matrix), np.empty((LENS, 4, 4))
+    for k in range(LENS):
+        nudged = lens.copy()
+        nudged[k] += 1e-5
+        slopes[k] = (projection(nudged) - matrix) / 1e-5
+    stride, row, places = 1 + count // LINES_USED, np.zeros(LENS + 6), np.arange(LENS + 6)
+    used = LENS if len(system) == LENS else LENS + 6
+    for index in range(0, count, stride):
+        axis, i, j, side = lines[index, 0], lines[index, 1], lines[index, 2], lines[index, 3]
+        u, v, target = j + 1 - 0.5 * axis, i + 0.5 + 0.5 * axis, nearest[axis, side, i, j]
+        du, dv, nx, ny = u - seen[target, 0], v - seen[target, 1], seen[target, 2], seen[target, 3]
+        weight = LINE_WEIGHT * stride * seen[target, 4] / (1 + (du * du + dv * dv) / reach**2) ** 2
+        weight *= 0.6 if side == INNER else 1.0
+        if nearness[i + axis, j + 1 - axis] > nearness[i, j]:  # a line belongs to the nearer surface
+            i, j = i + axis, j + 1 - axis
+        near = nearness[i, j]
+        shrink = inverse[3, 0] * u + inverse[3, 1] * v + inverse[3, 2] * near + inverse[3, 3]
+        x, y, z = transformed(inverse, u, v, near)
+        x, y, z = x / shrink, y / shrink, z / shrink
+        a, b, c = nx * shrink, ny * shrink, -(nx * u + ny * v) * shrink
+        for k in range(LENS):
+            su, sv, _ = transformed(slopes[k], x, y, z)
+            row[k] = a * su + b * sv + c * (slopes[k, 3, 0] * x + slopes[k, 3, 1] * y + slopes[k, 3, 2] * z)
+        part = surfaces.owner[face[i, j]]
+        for k in range(3):
+            row[LENS + k] = a * matrix[0, k] + b * matrix[1, k] + c * matrix[3, k]
+            places[LENS + k], places[LENS + 3 + k] = LENS + 6 * part + k, LENS + 6 * part + 3 + k
+        x, y, z = x - poses[part, 0, 3], y - poses[part, 1, 3], z - poses[part, 2, 3]
+        a, b, c = row[LENS], row[LENS + 1], row[LENS + 2]
+        row[LENS + 3], row[LENS + 4], row[LENS + 5] = y * c - z * b, z * a - x * c, x * b - y * a
+        add_row(system, places, row, used, nx * du + ny * dv, weight)
+
+
+@njit(cache=True, nogil=True, fastmath=True, inline="always")
+def add_row(system: Array, places: Array, row: Array, used: int, residual: float, weight: float) -> None:
+    """Ask, with `weight`, that the unknowns at `places`, times `row`, cancel a residual."""
+    for i in range(used):
+        factor = weight * row[i]
+        system[places[i], len(system)] -= factor * residual
+        for j in range(used):
+            system[places[i], places[j]] += factor * row[j]
+
+
+@njit(cache=True, nogil=True)
+def solve_step(system: Array, lens: Array, expected: Array) -> Array:
+    """Move `lens`, which is held near the `expected` one, and return the steps of all unknowns."""
+    for k in range(LENS):
+        system[k, k] += LENS_DOUBT[k] ** -2
+        system[k, len(system)] += (expected[k] - lens[k]) / LENS_DOUBT[k] ** 2
+    step = np.linalg.solve(system[:, :-1], system[:, -1].copy())
+    for k in range(LENS):
+        lens[k] = min(max(lens[k] + step[k], LENS_LEAST[k]), LENS_MOST[k])
+    return step
+
+
+@njit(cache=True, nogil=True)
+def fit_lenses(
+    surfaces: Surfaces, evidence: Evidence, poses: Array, lenses: Array, guess: Array, reaches: Array
+) -> Array:
+    """Better lenses (B, 8) for assemblies (B, N, 4, 4), after one step for each of `reaches`."""
+    canvas, lenses, expected = new_canvas(surfaces, len(evidence.gain)), lenses.copy(), guess.copy()
+    for index in range(len(poses)):
+        for reach in reaches:
+            system = np.zeros((LENS, LENS + 1))
+            add_picture(surfaces, evidence, poses[index], lenses[index], reach, canvas, system)
+            expected[0] = lenses[index, 0]
+            solve_step(system, lenses[index], expected)
+    return lenses

@@ -1,0 +1,110 @@
+"""What the networks are told about parts, the same for a generated one as for an uploaded one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from imagine_models.geometry.frame import best_axes
+from imagine_models.geometry.mesh import Array, Mesh, rigid
+from imagine_models.geometry.raster import face_normals
+from imagine_models.geometry.surface import moments, sample_surface
+from imagine_models.geometry.turns import CELLS, TURNED, occupancy
+
+SAMPLES = 2048
+BOUNDING_POINTS = 400  # enough vertices to compare candidate boxes; the chosen box is measured on all of them
+THINNEST = 0.004  # of a part's length: a sheet is described as if it were this thick
+ALIKE = 0.012  # spreads that differ by less than this share are the same part meshed another way
+SAME_GRID = 0.02  # squared distance between two grids of one shape, from sampling alone
+COMPASS = np.array([step for step in product((-1, 0, 1), repeat=3) if any(step)], float)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A part in its own frame, which is centred on its box.
+
+    `support` (26, 3) are its outermost vertices, from which any turned bounding box follows. `spread` (3,) holds the
+    surface's principal standard deviations. `round_axis` is the axis that it was turned on, or -1.
+    """
+
+    frame_from_mesh: Array
+    size: Array
+    grid: Array
+    support: Array
+    spread: Array
+    area: float
+    round_axis: int
+
+
+@dataclass(frozen=True)
+class Kit:
+    """Parts described together, with lengths in `unit`: the longest edge of any part's box.
+
+    `outlines` (N, CELLS + 3) holds each part's grid and size. `kind` is the first part that is identical to each, and
+    `group` the first that is identical or its mirror image. `round_axes` (N, 3) is zero for a part that is not round.
+    """
+
+    shapes: tuple[Shape, ...]
+    unit: float
+    outlines: Array
+    support: Array
+    kind: Array
+    group: Array
+    round_axes: Array
+
+
+def describe(mesh: Mesh) -> Shape:
+    vertices, faces = np.ascontiguousarray(mesh.vertices, float), np.ascontiguousarray(mesh.faces, np.int64)
+    normals, areas = face_normals(vertices, faces)
+    points, on_face = sample_surface(vertices, faces, areas, SAMPLES)
+    variances, principal = np.linalg.eigh(moments(vertices, faces, areas)[1])
+    spread = np.sqrt(np.abs(variances))
+    bounding = vertices if len(vertices) <= BOUNDING_POINTS else points[:: SAMPLES // BOUNDING_POINTS].copy()
+    axes = best_axes(bounding, normals[on_face[::8]], principal.T.copy(), 0.02 * spread[-1])
+
+    local = axes @ vertices.T
+    low, high = local.min(1), local.max(1)
+    centre, size = (low + high) / 2, np.maximum(high - low, THINNEST * (high - low).max())
+    local -= centre[:, None]
+    support = local[:, ((COMPASS / size) @ local).argmax(1)].T
+    grid = occupancy(points @ axes.T - centre, size)
+    return Shape(rigid(axes, -centre), size, grid, support, spread, areas.sum(), _round_axis(local, size, spread))
+
+
+def _round_axis(local: Array, size: Array, spread: Array) -> int:
+    """The axis about which vertices (3, V) fill a circle, not a square or an oval."""
+    if min(spread[1] / max(spread[0], 1e-300), spread[2] / max(spread[1], 1e-300)) > 1.03:
+        return -1
+    squares = local**2
+    radii = np.sqrt((squares.sum(0) - squares).max(1))
+    excess = 2 * radii / np.minimum(np.roll(size, 1), np.roll(size, 2))
+    return int(excess.argmin()) if excess.min() < 1.12 else -1
+
+
+def describe_kit(meshes: Sequence[Mesh]) -> Kit:
+    described = {mesh: describe(mesh) for mesh in dict.fromkeys(meshes)}
+    shapes = tuple(described[mesh] for mesh in meshes)
+    unit = float(max(shape.size.max() for shape in shapes))
+    outlines = np.array([np.concatenate([shape.grid, shape.size / unit]) for shape in shapes], np.float32)
+    support = np.array([shape.support for shape in shapes], np.float32) / np.float32(unit)
+
+    measures = np.array([[*shape.spread, np.sqrt(shape.area) / 3] for shape in shapes])
+    slack = ALIKE * measures + 0.001 * measures[:, 2:3]
+    group = (np.abs(measures[:, None] - measures) <= slack).all(-1).argmax(1)
+    while (group[group] != group).any():
+        group = group[group]
+    kind = np.arange(len(shapes))
+    for part in np.flatnonzero(group != kind):
+        firsts = np.flatnonzero((group == group[part]) & (kind == np.arange(len(shapes))))
+        errors = outline_distances(outlines[part], outlines[firsts[firsts < part]]).min(1)
+        if errors.min() < SAME_GRID:
+            kind[part] = firsts[errors.argmin()]
+    return Kit(shapes, unit, outlines, support, kind, group, np.eye(4, 3)[[shape.round_axis for shape in shapes]])
+
+
+def outline_distances(outline: Array, others: Array) -> Array:
+    """Squared distances (M, 24) of each turn of an outline from others (M, CELLS + 3)."""
+    turned = outline[TURNED]
+    grids = 2 - 2 * others[:, :CELLS] @ turned[:, :CELLS].T
+    return grids + (np.log(others[:, None, CELLS:] / turned[:, CELLS:]) ** 2).sum(-1)

@@ -1,0 +1,121 @@
+"""The one energy by which assemblies are compared, in nats: picture, contact, overlap, symmetry, footing, likelihood."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from imagine_models.assembly.alignment import LENS_DOUBT, LENS_LEAST, LENS_MOST, fit_lenses
+from imagine_models.assembly.appearance import appearances
+from imagine_models.assembly.evidence import Evidence
+from imagine_models.assembly.physics import BURIED, GAP, SKEW, TOUCHING, faults
+from imagine_models.assembly.prior import LENS, YAW_BINS
+from imagine_models.assembly.reading import Reading, bounding_box
+from imagine_models.assembly.scene import Scene
+from imagine_models.geometry.camera import projection
+from imagine_models.geometry.mesh import Array
+
+# A rail in the wrong place spoils some 400 pixels and as much line, which should outweigh the network's preference.
+PICTURE = np.array([0.015, 0.02, 0.025, 0, 0])
+LIKELIHOOD = 0.5  # the network is surer of itself than real products warrant
+FLOATING, OVERLAP, ASYMMETRY, TOPPLING = 6.0, 15.0, 2.0, 6.0
+YAW = 0.7
+YAWS = 2 * np.pi * np.arange(YAW_BINS) / YAW_BINS
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Assemblies (B, N, 4, 4) with their lenses (B, 8), and what each was charged.
+
+    `looks` (B, 5) is as `appearances` gives it; `strain` and `surprise` (B, N) are each part's physical faults and the
+    network's; `view` (B,) is the cost of the picture and the camera.
+    """
+
+    poses: Array
+    lenses: Array
+    looks: Array
+    view: Array
+    strain: Array
+    surprise: Array
+
+    @property
+    def energy(self) -> Array:
+        return self.view + self.strain.sum(1) + LIKELIHOOD * self.surprise.sum(1)
+
+    def __len__(self) -> int:
+        return len(self.poses)
+
+    def __getitem__(self, rows: Array | slice | list[int]) -> "Candidates":
+        return Candidates(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def ranked(self) -> "Candidates":
+        return self[np.argsort(self.energy, kind="stable")]
+
+    @staticmethod
+    def together(*batches: "Candidates") -> "Candidates":
+        return Candidates(*(np.concatenate([getattr(b, field.name) for b in batches]) for field in fields(Candidates)))
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Holds assemblies of one scene against one picture, which counts with `trust` 1, or not at all with 0."""
+
+    scene: Scene
+    reading: Reading
+    evidence: Evidence
+    diagonal: float
+    trust: float
+
+    @property
+    def guess(self) -> Array:
+        """The extractor's lens, but for its yaw and framing."""
+        pitch, _, perspective, keystone = self.reading.prior.view[LENS]
+        return np.clip([0, pitch, 0, perspective / self.diagonal, keystone, 100, 0, 0], LENS_LEAST, LENS_MOST)
+
+    def likely_yaws(self) -> Array:
+        """The peaks of the extractor's belief, at most three."""
+        belief = self.reading.yaw
+        peaks = np.flatnonzero((belief >= np.roll(belief, 1)) & (belief >= np.roll(belief, -1)))
+        peaks = peaks[np.argsort(-belief[peaks], kind="stable")][:3]
+        return YAWS[peaks[belief[peaks] >= belief.max() - 3]]
+
+    def view_costs(self, poses: Array, lenses: Array) -> tuple[Array, Array]:
+        looks = appearances(self.scene.surfaces, self.evidence, poses, lenses)
+        belief = np.interp(lenses[:, 0], YAWS, self.reading.yaw, period=2 * np.pi)
+        strayed = np.log1p(((lenses - self.guess) / LENS_DOUBT)[:, [1, 3]] ** 2).sum(1)
+        return looks, self.trust * (looks @ PICTURE + YAW * np.minimum(-belief, 9) + strayed)
+
+    def strain(self, poses: Array) -> Array:
+        found, margins = faults(self.scene.bodies, poses)
+        gaps = np.maximum(found[..., GAP] - TOUCHING, 0)
+        strain = FLOATING * (np.minimum(gaps / 0.03, 1) + 3 * gaps) + OVERLAP * np.maximum(found[..., BURIED] - 0.04, 0)
+        strain += ASYMMETRY * np.minimum(found[..., SKEW] / 0.04, 1)
+        return strain + TOPPLING * np.clip(0.4 - margins / 0.05, 0, 1)[:, None] / poses.shape[1]
+
+    def judge(self, poses: Array, lenses: Array, surprise: Array) -> Candidates:
+        return Candidates(poses, lenses, *self.view_costs(poses, lenses), self.strain(poses), surprise)
+
+    def refocused(self, candidates: Candidates, reaches: tuple[float, ...]) -> Candidates:
+        """The candidates with their cameras fitted further, where that helps."""
+        poses = candidates.poses
+        lenses = fit_lenses(self.scene.surfaces, self.evidence, poses, candidates.lenses, self.guess, np.array(reaches))
+        looks, view = self.view_costs(poses, lenses)
+        fitted = replace(candidates, lenses=lenses, looks=looks, view=view)
+        return Candidates.together(candidates, fitted)[np.arange(len(poses)) + len(poses) * (view < candidates.view)]
+
+    def aim(self, poses: Array, yaws: Array) -> Array:
+        """For each assembly, the lens from one of `yaws` that best lays it over the object's outline."""
+        box = bounding_box(self.evidence.mask > 0.4)
+        points = np.swapaxes(
+            poses[..., :3, :3] @ np.swapaxes(self.scene.bodies.support, 1, 2) + poses[..., :3, 3:], 2, 3
+        )
+        points = points.reshape(len(poses), -1, 3)
+        lenses = np.tile(self.guess, (len(yaws), len(poses), 1))
+        for lens, yaw in zip(lenses, yaws, strict=True):
+            lens[:, 0], lens[:, 5] = yaw, 1
+            matrix = projection(lens[0])
+            screen = matrix[:2, :3] @ np.swapaxes(points, 1, 2) / np.maximum(points @ matrix[3, :3] + 1, 0.05)[:, None]
+            low, high = screen.min(2), screen.max(2)
+            lens[:, 5] = (box[2:] - box[:2]).sum() / (high - low).sum(1)
+            lens[:, 6:] = (box[:2] + box[2:] - lens[:, 5:6] * (low + high)) / 2
+        best = np.argmin([self.view_costs(poses, lens)[1] for lens in lenses], 0) if len(yaws) > 1 else 0
+        return lenses[best, np.arange(len(poses))]

@@ -1,0 +1,120 @@
+"""Springs that make an assembly exact: gaps close, near faces go flush, near mirror images and spacings become true.
+
+Each spring lets go when it is stretched well past its range, so a real offset survives.
+"""
+
+import numpy as np
+from numba import njit
+
+from imagine_models.assembly.alignment import LENS, add_row
+from imagine_models.assembly.physics import ON_FLOOR, Contacts, masses, mirror_partners, spanning_tree
+from imagine_models.assembly.scene import REACH, Bodies
+from imagine_models.geometry.mesh import Array
+from imagine_models.geometry.proximity import transformed
+
+STIFF = 1e6  # a spring good to a thousandth of the kit's unit
+# The ranges of the springs, in that unit or in radians.
+FLUSH, CONTACT, OVERLAP, MIRROR, SPACING, SQUARE = 0.003, 0.012, 0.003, 0.025, 0.012, 0.02
+MIRRORED = 0.07  # a part farther than this from its partner's mirror image is not meant to be one
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _spring(
+    system: Array, parts: tuple[int, int, int], rows: Array, residual: float, span: float, stiffness: float
+) -> None:
+    """`rows` (18,) says how the residual follows each of three parts' six unknowns; it is cleared for the next."""
+    if abs(residual) < 6 * span:
+        places, values, used = np.empty(18, np.int64), np.empty(18), 0
+        for k in range(18):
+            if rows[k] != 0:
+                places[used], values[used] = LENS + 6 * parts[k // 6] + k % 6, rows[k]
+                used += 1
+        add_row(system, places, values, used, residual, stiffness / (1 + (residual / span) ** 2) ** 2)
+    rows[:] = 0
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _lever(rows: Array, slot: int, pose: Array, point: Array, direction: Array, sign: float) -> None:
+    """How a part's point moves along a direction as the part shifts and turns."""
+    for a in range(3):
+        b, c = (a + 1) % 3, (a + 2) % 3
+        rows[6 * slot + a] = sign * direction[a]
+        rows[6 * slot + 3 + a] = sign * (
+            (point[b] - pose[b, 3]) * direction[c] - (point[c] - pose[c, 3]) * direction[b]
+        )
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def add_contacts(poses: Array, contacts: Contacts, system: Array) -> None:
+    distance, rows = contacts.distance, np.zeros(18)
+    parent, gaps = spanning_tree(distance)
+    for i in range(len(poses)):
+        for j in range(len(poses)):
+            gap = distance[i, j]
+            if i != j and gap < REACH and gap <= distance[j, i] + 1e-3:
+                needed = (parent[i] == j and gaps[i] > 0) or (parent[j] == i and gaps[j] > 0)
+                _lever(rows, 0, poses[i], contacts.point[i, j], contacts.normal[i, j], 1.0)
+                _lever(rows, 1, poses[j], contacts.point[i, j], contacts.normal[i, j], -1.0)
+                _spring(system, (i, j, j), rows, gap, OVERLAP if gap < 0 else REACH if needed else CONTACT, 0.3 * STIFF)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def add_flush(bodies: Bodies, poses: Array, contacts: Contacts, system: Array) -> None:
+    """Neighbours' boxes share a side or a centre line, and the lowest parts share the floor."""
+    low, high, rows, axes = contacts.low, contacts.high, np.zeros(18), np.eye(3)
+    lowest, floor, foot = np.argmin(low[:, 1]), low[:, 1].min(), np.zeros((len(poses), 3))
+    for i in range(len(poses)):
+        for x, y, z in bodies.support[i]:
+            x, y, z = transformed(poses[i], x, y, z)
+            if y < low[i, 1] + 1e-9:
+                foot[i, 0], foot[i, 1], foot[i, 2] = x, y, z
+    for i in range(len(poses)):
+        if i != lowest:
+            _lever(rows, 0, poses[i], foot[i], axes[1], 1.0)
+            _lever(rows, 1, poses[lowest], foot[lowest], axes[1], -1.0)
+            _spring(system, (i, lowest, i), rows, low[i, 1] - floor, ON_FLOOR / 3, STIFF)
+        for j in range(i):
+            if bodies.group[i] == bodies.group[j] or min(contacts.distance[i, j], contacts.distance[j, i]) < REACH:
+                for a in range(3):
+                    below, above = low[i, a] - low[j, a], high[i, a] - high[j, a]
+                    for residual in (below, above, (below + above) / 2):
+                        rows[a], rows[6 + a] = 1, -1
+                        _spring(system, (i, j, j), rows, residual, FLUSH, 0.3 * STIFF)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def add_symmetry(bodies: Bodies, poses: Array, tilts: Array, contacts: Contacts, system: Array) -> None:
+    """Mirror images about a common plane, square parts, and even steps between alike parts in a row."""
+    centroids, spreads = masses(bodies, poses)
+    rows, axes, group, count = np.zeros(18), np.eye(3), bodies.group, len(poses)
+    for axis in (0, 2):
+        plane = (contacts.low[:, axis].min() + contacts.high[:, axis].max()) / 2
+        partner, error = mirror_partners(group, centroids, spreads, axis, plane)
+        # Front and back mirror each other less often than left and right do.
+        span = MIRROR if axis == 0 or np.median(error) < MIRROR else MIRROR / 4
+        paired = error < MIRRORED * span / MIRROR
+        if paired.any():
+            plane = np.median((centroids[:, axis] + centroids[:, axis][partner])[paired]) / 2
+        for i in np.flatnonzero(paired):
+            j = partner[i]
+            for a in range(3):
+                sign = 1.0 if a == axis else -1.0
+                _lever(rows, 0, poses[i], centroids[i], axes[a], 1.0)
+                _lever(rows, 1, poses[j], centroids[j], axes[a], sign)
+                _spring(
+                    system, (i, j, j), rows, centroids[i, a] + sign * centroids[j, a] - (1 + sign) * plane, span, STIFF
+                )
+                rows[3 + a], rows[9 + a] = 1, -sign
+                _spring(system, (i, j, j), rows, tilts[i, a] - sign * tilts[j, a], 2 * span, 0.1 * STIFF)
+    for i in range(count):
+        for a in range(3):
+            rows[3 + a] = 1
+            _spring(system, (i, i, i), rows, tilts[i, a], SQUARE, STIFF)
+        apart = ((centroids - centroids[i]) ** 2).sum(1) + 1e9 * (group != group[i])
+        near = np.argsort(apart)
+        if count > 2 and apart[near[2]] < 1e9 and near[0] == i:
+            bend = centroids[near[1]] + centroids[near[2]] - 2 * centroids[i]
+            if np.abs(bend).max() < 3 * SPACING:
+                for a in range(3):
+                    rows[a], rows[6 + a], rows[12 + a] = -2, 1, 1
+                    _spring(system, (i, near[1], near[2]), rows, bend[a], SPACING, 0.1 * STIFF)

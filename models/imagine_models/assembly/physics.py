@@ -1,0 +1,220 @@
+"""Whether posed parts could be a real object: they touch, do not overlap, are symmetric and stand."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from imagine_models.assembly.scene import REACH, Bodies
+from imagine_models.geometry.mesh import Array
+from imagine_models.geometry.proximity import offset_from_triangle, transformed
+
+GAP, BURIED, SKEW = range(3)
+TOUCHING = 0.008  # parts nearer than this touch, in the kit's unit: meshes of real products are no more exact
+ON_FLOOR = 0.02
+
+
+class Contacts(NamedTuple):
+    """How part i's feelers meet part j: their least signed `distance` (N, N), at `point`, pushed along `normal`.
+
+    `buried` (N, N) is the share of i that lies inside j. `low` and `high` (N, 3) are the parts' upright boxes.
+    """
+
+    distance: Array
+    point: Array
+    normal: Array
+    buried: Array
+    low: Array
+    high: Array
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _feel(bodies: Bodies, points: Array, part: int, matrix: Array, within: float, found: Array) -> int:
+    """Count the points that `matrix` takes into a part, and leave the deepest or nearest one in `found`.
+
+    `found` holds its signed distance, its index and the way out. Points farther than `within` are passed over.
+    """
+    nearest, distance, corners, normals = bodies.nearest, bodies.distance, bodies.corners, bodies.normals
+    hx, hy, hz = bodies.half[part]
+    cx, cy, cz = bodies.cell[part]
+    ny, nz, first, solid = bodies.shape[part, 1], bodies.shape[part, 2], bodies.first_node[part], bodies.solid[part]
+    slack, inside = 0.5 * np.sqrt(cx * cx + cy * cy + cz * cz), 0
+    found[0] = REACH
+    for index in range(len(points)):
+        x, y, z = transformed(matrix, points[index, 0], points[index, 1], points[index, 2])
+        beyond = max(abs(x) - hx, abs(y) - hy, abs(z) - hz)
+        if beyond >= min(within, max(found[0] - 1e-4, -1e-4)):
+            continue
+        i, j, k = (x + hx + REACH) / cx, (y + hy + REACH) / cy, (z + hz + REACH) / cz
+        node = first + (int(i + 0.5) * ny + int(j + 0.5)) * nz + int(k + 0.5)
+        far = distance[node] - slack > max(min(within, found[0]), 0.0)
+        best, face, ox, oy, oz, tried = 1e30, 0, 0.0, 0.0, 0.0, -1
+        for corner in range(1 if far else 8):
+            candidate = nearest[
+                first + ((int(i) + (corner >> 2)) * ny + int(j) + (corner >> 1 & 1)) * nz + int(k) + (corner & 1)
+            ]
+            if candidate != tried and (candidate != face or corner == 0):
+                tried = candidate
+                dx, dy, dz = offset_from_triangle(corners, candidate, x, y, z)
+                if dx * dx + dy * dy + dz * dz < best:
+                    best, face, ox, oy, oz = dx * dx + dy * dy + dz * dz, candidate, dx, dy, dz
+        length = np.sqrt(best)
+        # Inside means squarely behind a face: off to its side the face's normal says nothing.
+        if (
+            solid
+            and beyond < 0
+            and ox * normals[face, 0] + oy * normals[face, 1] + oz * normals[face, 2] < -0.7 * length
+        ):
+            length = -length
+            inside += 1
+        if length < found[0]:
+            if abs(length) < 1e-5:
+                ox, oy, oz = normals[face, 0], normals[face, 1], normals[face, 2]
+            else:
+                ox, oy, oz = ox / length, oy / length, oz / length
+            found[0], found[1], found[2], found[3], found[4] = length, index, ox, oy, oz
+    return inside
+
+
+@njit(cache=True, nogil=True)
+def new_contacts(count: int) -> Contacts:
+    return Contacts(np.zeros((count, count)), np.zeros((count, count, 3)), np.zeros((count, count, 3)),
+                    np.zeros((count, count)), np.zeros((count, 3)), np.zeros((count, 3)))  # fmt: skip
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def find_contacts(bodies: Bodies, poses: Array, moved: Array, contacts: Contacts) -> None:
+    """Bring `contacts` up to date for the pairs in which a part has `moved`."""
+    distance, point, normal, buried, low, high = contacts
+    for part in range(len(poses)):
+        low[part], high[part] = np.inf, -np.inf
+        for x, y, z in bodies.support[part]:
+            for axis, value in enumerate(transformed(poses[part], x, y, z)):
+                low[part, axis], high[part, axis] = min(low[part, axis], value), max(high[part, axis], value)
+    matrix, found = np.zeros((3, 4)), np.zeros(5)
+    for i in range(len(poses)):
+        for j in range(len(poses)):
+            if i == j or not (moved[i] or moved[j]):
+                continue
+            apart = -np.inf
+            for axis in range(3):
+                apart = max(apart, low[i, axis] - high[j, axis], low[j, axis] - high[i, axis])
+            distance[i, j], buried[i, j] = max(apart, REACH), 0
+            if apart >= REACH:
+                continue
+            for a in range(3):
+                for b in range(4):
+                    matrix[a, b] = 0
+                    for c in range(3):
+                        matrix[a, b] += poses[j, c, a] * (poses[i, c, b] - (poses[j, c, 3] if b == 3 else 0))
+            _feel(bodies, bodies.feelers[i], j, matrix, REACH - 1e-6, found)
+            distance[i, j] = found[0]
+            if found[0] < REACH:
+                x, y, z = bodies.feelers[i, int(found[1])]
+                point[i, j, 0], point[i, j, 1], point[i, j, 2] = transformed(poses[i], x, y, z)
+                for a in range(3):
+                    normal[i, j, a] = poses[j, a, 0] * found[2] + poses[j, a, 1] * found[3] + poses[j, a, 2] * found[4]
+            if apart < -1e-3:
+                buried[i, j] = _feel(bodies, bodies.cores[i], j, matrix, 0.0, found) / bodies.cores.shape[1]
+
+
+@njit(cache=True, nogil=True)
+def spanning_tree(distance: Array) -> tuple[Array, Array]:
+    """Each part's neighbour towards part 0 along the narrowest gaps that connect them all, and that gap."""
+    count = len(distance)
+    parent, gap, left, last = np.zeros(count, np.int64), np.full(count, np.inf), np.ones(count, np.bool_), 0
+    gap[0], left[0] = 0, False
+    for _ in range(count - 1):
+        best = -1
+        for part in range(count):
+            if left[part]:
+                width = max(min(distance[part, last], distance[last, part]), 0.0)
+                if width < gap[part]:
+                    gap[part], parent[part] = width, last
+                if best < 0 or gap[part] < gap[best]:
+                    best = part
+        last, left[best] = best, False
+    return parent, gap
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def masses(bodies: Bodies, poses: Array) -> tuple[Array, Array]:
+    """Each posed part's centroid (N, 3) and spread (N, 3, 3)."""
+    centroids, spreads = np.empty((len(poses), 3)), np.zeros((len(poses), 3, 3))
+    for part in range(len(poses)):
+        x, y, z = bodies.centroid[part]
+        centroids[part, 0], centroids[part, 1], centroids[part, 2] = transformed(poses[part], x, y, z)
+        for a in range(3):
+            for b in range(3):
+                for c in range(3):
+                    for d in range(3):
+                        spreads[part, a, b] += poses[part, a, c] * bodies.spread[part, c, d] * poses[part, b, d]
+    return centroids, spreads
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def mirror_partners(group: Array, centroids: Array, spreads: Array, axis: int, plane: float) -> tuple[Array, Array]:
+    """The alike part, perhaps itself, nearest to each part's mirror image in a plane, and how far off it is."""
+    partner, error = np.arange(len(group)), np.full(len(group), np.inf)
+    for i in range(len(group)):
+        for j in range(len(group)):
+            if group[i] == group[j]:
+                squared = 0.0
+                for a in range(3):
+                    squared += ((2 * plane - centroids[i, a] if a == axis else centroids[i, a]) - centroids[j, a]) ** 2
+                    for b in range(3):
+                        squared += (
+                            (-1 if (a == axis) != (b == axis) else 1) * spreads[i, a, b] - spreads[j, a, b]
+                        ) ** 2
+                if np.sqrt(squared) < error[i]:
+                    partner[i], error[i] = j, np.sqrt(squared)
+    return partner, error
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def footing(bodies: Bodies, poses: Array, centroids: Array, floor: float) -> float:
+    """How far the centre of mass lies within the feet; negative if the object would topple."""
+    x0, z0 = (
+        (centroids[:, 0] * bodies.area).sum() / bodies.area.sum(),
+        (centroids[:, 2] * bodies.area).sum() / bodies.area.sum(),
+    )
+    reach, angles = np.full(12, -np.inf), np.arange(12) * np.pi / 6
+    cosines, sines = np.cos(angles), np.sin(angles)
+    for part in range(len(poses)):
+        for index in range(bodies.support.shape[1]):
+            x, y, z = transformed(
+                poses[part],
+                bodies.support[part, index, 0],
+                bodies.support[part, index, 1],
+                bodies.support[part, index, 2],
+            )
+            if y < floor + ON_FLOOR:
+                for way in range(12):
+                    reach[way] = max(reach[way], (x - x0) * cosines[way] + (z - z0) * sines[way])
+    return reach.min()
+
+
+@njit(cache=True, nogil=True)
+def faults(bodies: Bodies, poses: Array) -> tuple[Array, Array]:
+    """Each part's gap, buried share and distance from symmetry (B, N, 3), and the footing (B,), of B assemblies.
+
+    Only what differs from the assembly before is worked out again.
+    """
+    count = poses.shape[1]
+    out, margins, contacts = np.empty((len(poses), count, 3)), np.empty(len(poses)), new_contacts(count)
+    moved = np.ones(count, np.bool_)
+    for index in range(len(poses)):
+        for part in range(count if index else 0):
+            moved[part] = (poses[index, part] != poses[index - 1, part]).any()
+        find_contacts(bodies, poses[index], moved, contacts)
+        centroids, spreads = masses(bodies, poses[index])
+        middle = (contacts.low[:, 0].min() + contacts.high[:, 0].max()) / 2
+        gaps, skews = (
+            spanning_tree(contacts.distance)[1],
+            mirror_partners(bodies.group, centroids, spreads, 0, middle)[1],
+        )
+        for part in range(count):
+            out[index, part, GAP], out[index, part, SKEW] = gaps[part], skews[part]
+            out[index, part, BURIED] = min(contacts.buried[part].sum(), 1.0)
+        margins[index] = footing(bodies, poses[index], centroids, contacts.low[:, 1].min())
+    return out, margins

@@ -1,0 +1,40 @@
+"""What the prior extractor reads from a picture. Lengths are in diagonals of the object's box, from its centre."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from imagine_models.assembly.labels import LABELS
+from imagine_models.geometry.mesh import Array
+
+PICTURE_SIZE = 160
+NODE_COUNT = 24
+FEATURE_WIDTH = 32
+FEATURE_COUNT = len(LABELS) + 1
+YAW_BINS = 72
+# A node's row: the chance that it exists, its centre, its size and the chance of each label.
+EXISTS, CENTRE, SIZE, LABEL = 0, slice(1, 4), slice(4, 7), slice(7, 7 + len(LABELS))
+NODE_WIDTH = LABEL.stop
+# The view's row: the size of the object's box, then the camera's pitch, roll, perspective and keystone.
+BOX, LENS = slice(0, 3), slice(3, 7)
+VIEW_WIDTH = LENS.stop
+
+
+@dataclass(frozen=True)
+class Prior:
+    """The imagined `nodes` (NODE_COUNT, NODE_WIDTH) with their `grids`, and `features` for each label and the whole."""
+
+    nodes: Array
+    grids: Array
+    features: Array
+    view: Array
+
+    @property
+    def labels(self) -> Array:
+        return self.nodes[:, LABEL].argmax(1)
+
+    @property
+    def present(self) -> Array:
+        """The nodes of the structure graph: as many of the likeliest as are expected to exist."""
+        chances = self.nodes[:, EXISTS]
+        return np.sort(np.argsort(-chances)[: max(round(float(chances.sum())), 1)])

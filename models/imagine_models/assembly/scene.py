@@ -1,0 +1,142 @@
+"""A kit's parts packed into flat arrays for the compiled kernels, each in its own frame and the kit's unit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import fast_simplification
+import numpy as np
+
+from imagine_models.assembly.describe import Kit, Shape
+from imagine_models.geometry.mesh import Array, Mesh, joined, moved
+from imagine_models.geometry.proximity import nearest_faces, spread_out
+from imagine_models.geometry.raster import face_normals
+from imagine_models.geometry.surface import moments, sample_surface
+
+FACE_BUDGET = 4000  # for the whole kit: about where triangles cost as much as the picture's pixels
+FEWEST_FACES = 64
+CORNERS, PROBES = 64, 160  # vertices and surface samples by which a part feels others
+REACH = 0.05  # how far from a part its nearest points are known exactly, in the kit's unit
+CELL, MOST_CELLS = 0.02, 16000
+
+
+class Surfaces(NamedTuple):
+    """For drawing: part `owner[f]` has face f; its faces and vertices start at `first_face` and `first_vertex`."""
+
+    vertices: Array
+    faces: Array
+    normals: Array
+    owner: Array
+    first_face: Array
+    first_vertex: Array
+
+
+class Bodies(NamedTuple):
+    """For touching. `feelers` (N, CORNERS + PROBES, 3) lie on each part, and `cores` (N, PROBES, 3) just inside it.
+
+    A part's grid has `shape` nodes, `cell` apart, REACH beyond its box of half size `half`; its nodes start at
+    `first_node` in `nearest` (a face of `corners` and `normals`) and `distance`. Only a `solid` has an inside.
+    """
+
+    feelers: Array
+    cores: Array
+    support: Array
+    half: Array
+    shape: Array
+    cell: Array
+    first_node: Array
+    nearest: Array
+    distance: Array
+    corners: Array
+    normals: Array
+    solid: Array
+    centroid: Array
+    spread: Array
+    area: Array
+    group: Array
+
+
+@dataclass(frozen=True)
+class Scene:
+    kit: Kit
+    surfaces: Surfaces
+    bodies: Bodies
+
+
+def _welded(mesh: Mesh) -> Mesh:
+    """Without repeated vertices or faces, as files that list each triangle apart, or twice, have them."""
+    keys = np.rint(mesh.vertices * 2**19).astype(np.int64) @ (1, 2**20, 2**40)
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    order = np.argsort(first)  # the file's own order, so that the result does not depend on its pose
+    faces = np.argsort(order)[inverse][mesh.faces]
+    ordered = np.sort(faces, 1)
+    kept = np.sort(np.unique(ordered @ (1, 2**21, 2**42), return_index=True)[1])
+    kept = kept[(np.diff(ordered[kept]) > 0).all(1)]
+    return Mesh(mesh.vertices[first[order]], faces[kept]) if len(kept) else mesh
+
+
+def _light(mesh: Mesh, shape: Shape, unit: float, budget: int) -> Mesh:
+    """The part in its frame with about `budget` faces or fewer, wound outwards."""
+    light = _welded(Mesh(moved(mesh.vertices, shape.frame_from_mesh) / unit, mesh.faces))
+    for count in (budget, 3 * budget, 9 * budget):
+        if len(light.faces) <= 1.3 * count:
+            break
+        vertices, faces = fast_simplification.simplify(light.vertices, light.faces, target_count=count, agg=5)
+        # Too few faces for the shape shrink its rods to nothing, and that shows in the area.
+        if abs(face_normals(vertices, faces.astype(np.int64))[1].sum() * unit**2 / shape.area - 1) < 0.1:
+            half = shape.size / unit / 2
+            light = Mesh(vertices.clip(-half, half), faces.astype(np.int64))
+            break
+    inside_out = np.linalg.det(light.vertices[light.faces]).sum() < 0
+    return Mesh(light.vertices, np.ascontiguousarray(light.faces[:, ::-1] if inside_out else light.faces))
+
+
+def _body(mesh: Mesh, half: Array) -> dict[str, Array]:
+    normals, areas = face_normals(mesh.vertices, mesh.faces)
+    corners = mesh.vertices[mesh.faces]
+    points, faces = sample_surface(mesh.vertices, mesh.faces, areas, 20 * PROBES)
+    volume = np.linalg.det(corners).sum() / 6
+    solid = np.linalg.norm(areas @ normals) < 0.15 * areas.sum() and volume > 2e-4 * areas.sum()
+    depth = min(0.7 * volume / areas.sum(), 0.012) if solid else 0.0
+    extent = 2 * (half + REACH)
+    shape = np.ceil(extent / max(CELL, (extent.prod() / MOST_CELLS) ** (1 / 3))).astype(np.int64) + 1
+    cell = extent / (shape - 1)
+    seeds = np.concatenate([points, corners.mean(1)]), np.concatenate([faces, np.arange(len(corners))])
+    nearest, distance = nearest_faces(corners, *seeds, -half - REACH, cell, shape)
+    centroid, covariance = moments(mesh.vertices, mesh.faces, areas)
+    variances, axes = np.linalg.eigh(covariance)
+    return {
+        "feelers": np.concatenate([spread_out(mesh.vertices, CORNERS), spread_out(points[::3].copy(), PROBES)]),
+        "cores": points[::20] - depth * normals[faces[::20]],
+        "half": half, "shape": shape, "cell": cell, "nearest": nearest, "distance": distance, "corners": corners,
+        "normals": normals, "solid": np.array(solid), "centroid": centroid, "area": areas.sum(),
+        "spread": axes * np.sqrt(np.abs(variances)) @ axes.T,
+    }  # fmt: skip
+
+
+def _starts(counts: Sequence[int]) -> Array:
+    return np.cumsum([0, *counts])
+
+
+def build_scene(meshes: Sequence[Mesh], kit: Kit) -> Scene:
+    shares = np.sqrt([shape.area for shape in kit.shapes])
+    budgets = np.maximum(FACE_BUDGET * shares / shares.sum(), FEWEST_FACES).astype(int)
+    made = {}
+    for mesh, shape, budget in zip(meshes, kit.shapes, budgets, strict=True):
+        if mesh not in made:
+            light = _light(mesh, shape, kit.unit, budget)
+            made[mesh] = light, _body(light, shape.size / kit.unit / 2)
+    lights, bodies = zip(*(made[mesh] for mesh in meshes), strict=True)
+
+    whole, counts = joined(lights), [len(light.faces) for light in lights]
+    first_face, first_vertex = _starts(counts), _starts([len(light.vertices) for light in lights])
+    ragged = ("nearest", "distance", "corners", "normals")
+    packed = {name: (np.concatenate if name in ragged else np.array)([b[name] for b in bodies]) for name in bodies[0]}
+    nodes = [len(body["nearest"]) for body in bodies]
+    packed["nearest"] += np.repeat(first_face[:-1], nodes).astype(np.int32)
+    owner = np.repeat(np.arange(len(lights), dtype=np.int32), counts)
+    return Scene(
+        kit,
+        Surfaces(whole.vertices, whole.faces, packed["normals"], owner, first_face, first_vertex),
+        Bodies(**packed, support=kit.support.astype(float), first_node=_starts(nodes), group=kit.group),
+    )

@@ -1,0 +1,135 @@
+"""The networks propose, geometry verifies: sample many assemblies, then improve the best few, round after round."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from imagine_models.assembly.comparison import distinct
+from imagine_models.assembly.energy import LIKELIHOOD, Candidates, Judge
+from imagine_models.assembly.moves import geometric_moves, loose_sets
+from imagine_models.assembly.proposer import Proposer
+from imagine_models.assembly.refine import refine
+from imagine_models.assembly.solution import Effort
+from imagine_models.geometry.mesh import Array
+
+SAME, DIFFERENT = 0.012, 0.06  # how far some part must move, in the kit's unit, for a new candidate, or a new idea
+COARSE, FINE = (8.0, 5.0, 3.0), (3.0, 2.0)  # reaches in pixels, for the steps that fit a camera
+POLISH, FINISH = np.array([5.0, 4.0, 3.0, 2.0]), np.array([3.0, 2.5, 2.0, 2.0, 1.5, 1.5])
+SHORTLIST = 14  # moves that the network is asked about, in each try at improving an assembly
+COPIES = 6
+ORDINARY = 12  # parts; budgets are stated for kits up to this size
+
+
+@dataclass(frozen=True)
+class Budget:
+    """`batches` of `samples` assemblies; then rounds, each improving so many of the best with `sets` and `moves`."""
+
+    batches: int
+    samples: int
+    rounds: tuple[int, ...]
+    sets: int
+    moves: int
+
+    def for_parts(self, count: int) -> "Budget":
+        """Every step costs more with more parts, so large kits take fewer of them at once."""
+        share = min((ORDINARY / count) ** 0.7, 1.0)
+        rounds = tuple(max(2 * round(width * share / 2), 2) for width in self.rounds)
+        return replace(self, samples=max(round(self.samples * share), 8), rounds=rounds)
+
+
+BUDGETS: dict[Effort, Budget] = {
+    "fast": Budget(2, 24, (2,), 4, 60),
+    "balanced": Budget(4, 56, (6, 4, 4, 2, 2), 8, 140),
+    "thorough": Budget(24, 64, (24, 16, 16, 12, 12, 8, 8, 8, 4, 4, 4, 4), 12, 240),
+}
+
+
+@dataclass(frozen=True)
+class Search:
+    """`given` (N, 4, 4) holds the poses of the `pinned` parts (N,). Without `refining`, parts stay as proposed."""
+
+    judge: Judge
+    proposer: Proposer
+    given: Array
+    pinned: Array
+    budget: Budget
+    refining: bool
+
+    def run(self, rng: np.random.Generator, threads: Executor, progress: Callable[[float], None]) -> Candidates:
+        """Every assembly that was weighed in full, the best first."""
+        pool = Candidates.together(*threads.map(self._sample, rng.spawn(self.budget.batches))).ranked()
+        if not self.budget.rounds or self.pinned.all():
+            return pool
+        leaders = self._leaders(pool, 3 * self.budget.rounds[0], DIFFERENT / 2)
+        pool = Candidates.together(pool, *threads.map(self._settle, leaders)).ranked()
+        for index, width in enumerate(self.budget.rounds):
+            progress((index + 1) / (len(self.budget.rounds) + 1))
+            leaders = self._leaders(pool, width, DIFFERENT)
+            pool = Candidates.together(pool, *threads.map(self._improve, leaders, rng.spawn(width))).ranked()
+        finished = threads.map(lambda leader: self._polished(leader, FINISH), self._leaders(pool, 2, DIFFERENT))
+        return Candidates.together(pool, *finished).ranked()
+
+    def _leaders(self, pool: Candidates, count: int, apart: float) -> list[Candidates]:
+        return [pool[[row]] for row in distinct(self.judge.scene.bodies, pool.poses, apart, count)]
+
+    def _sample(self, rng: np.random.Generator) -> Candidates:
+        poses, surprise = self.proposer.complete(self.given[None], ~self.pinned[None], self.budget.samples, rng)
+        likeliest = np.argsort(surprise.sum(1), kind="stable")
+        rows = likeliest[distinct(self.judge.scene.bodies, poses[likeliest], SAME, len(poses))]
+        lenses = self.judge.aim(poses[rows], self.judge.likely_yaws())
+        return self.judge.refocused(self.judge.judge(poses[rows], lenses, surprise[rows]), COARSE)
+
+    def _settle(self, candidate: Candidates) -> Candidates:
+        """The candidate from whichever side suits it, in case the extractor took its back for its front; polished."""
+        yaw = candidate.lenses[0, 0]
+        lenses = [
+            self.judge.aim(candidate.poses, np.array([turned]))
+            for turned in (-yaw, *(yaw + np.pi / 2 * np.arange(1, 4)))
+        ]
+        around = candidate[[0] * len(lenses)]
+        around = self.judge.judge(around.poses, np.concatenate(lenses), around.surprise).ranked()[:2]
+        around = Candidates.together(candidate, self.judge.refocused(around, COARSE))
+        best = self.judge.refocused(around, FINE).ranked()[:1]
+        return Candidates.together(best, self._polished(best, POLISH))
+
+    def _polished(self, candidates: Candidates, reaches: Array) -> Candidates:
+        judge = self.judge
+        if not self.refining:
+            return candidates
+        refined = [refine(judge.scene, judge.evidence, poses, lens, judge.guess, self.pinned, reaches)
+                   for poses, lens in zip(candidates.poses, candidates.lenses, strict=True)]  # fmt: skip
+        poses, lenses = (np.array(column) for column in zip(*refined, strict=True))
+        return judge.judge(poses, lenses, self.proposer.surprise(poses))
+
+    def _variations(self, parent: Candidates, rng: np.random.Generator) -> list[Array]:
+        """The parent with doubtful parts placed again by the network, and with plain geometric changes."""
+        poses, scene = parent.poses[0], self.judge.scene
+        blame = parent.strain[0] + LIKELIHOOD * (parent.surprise[0] - parent.surprise.min()) + 2
+        order = self.proposer.order(parent.poses, ~self.pinned[None])[0]
+        loose = loose_sets(scene.kit.group, order, poses[:, 1, 3], blame, self.budget.sets, rng) & ~self.pinned
+        placed = self.proposer.complete(parent.poses[[0] * len(loose)], loose, COPIES, rng)[0]
+        return [placed, geometric_moves(scene, poses, self.pinned, self.budget.moves, rng)]
+
+    def _improve(self, parent: Candidates, rng: np.random.Generator) -> Candidates:
+        judge, shortlists = self.judge, []
+        for poses in self._variations(parent, rng):
+            like = parent[[0] * len(poses)]
+            tried = Candidates.together(parent, judge.judge(poses, like.lenses, like.surprise).ranked())
+            shortlists.append(tried[distinct(judge.scene.bodies, tried.poses, SAME, SHORTLIST // 2 + 1)[1:]])
+        tried = judge.refocused(Candidates.together(parent, *shortlists), (4.0, 2.5))
+        tried = replace(tried, surprise=self.proposer.surprise(tried.poses))
+        parent, tried = tried[:1], tried[1:].ranked()
+        if not len(tried):
+            return parent
+
+        # Changes to different parts add up, so each one that helped alone is offered to the best so far.
+        best = tried[:1]
+        for row in np.flatnonzero(tried.energy < parent.energy)[1:]:
+            changed, taken = ((c.poses[0] != parent.poses[0]).any((1, 2)) for c in (tried[[row]], best))
+            if not (changed & taken).any():
+                poses = np.where(changed[:, None, None], tried.poses[row], best.poses)
+                both = judge.judge(poses, best.lenses, best.surprise + tried.surprise[row] - parent.surprise)
+                best = both if both.energy < best.energy else best
+        return Candidates.together(tried, self._polished(Candidates.together(best, tried[1:2]), POLISH))

@@ -1,0 +1,68 @@
+"""An item as the networks learn from it, and a folder of such examples on disk."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from imagine_models.assembly.describe import describe_kit
+from imagine_models.assembly.placement import from_poses, upright_boxes
+from imagine_models.geometry.mesh import Array, Mesh, joined, rigid
+from imagine_training.data.item import Item
+
+Example = dict[str, Array]
+PER_PART = ("outlines", "support", "kind", "group", "turn", "values", "half", "names", "label", "matches")
+
+
+def bounds(item: Item) -> tuple[Array, Array]:
+    """The centre and the size of the item's box."""
+    vertices = joined(item.parts).vertices
+    low, high = vertices.min(0), vertices.max(0)
+    return (low + high) / 2, high - low
+
+
+def describe_item(item: Item, rng: np.random.Generator) -> Example:
+    """The parts, described from random poses as uploaded ones are, and their true places about the item's centre."""
+    turns = Rotation.random(len(item.parts), rng=rng).as_matrix()
+    kit = describe_kit([Mesh(part.vertices @ turn.T, part.faces) for part, turn in zip(item.parts, turns, strict=True)])
+    frames = np.array([shape.frame_from_mesh for shape in kit.shapes])
+    rotations = (frames[:, :3, :3] @ turns).transpose(0, 2, 1)
+    centre, size = bounds(item)
+    origins = -(rotations @ frames[:, :3, 3:])[..., 0]
+    turn, values = from_poses(kit, rigid(rotations, (origins - centre) / kit.unit))
+    return {
+        "outlines": kit.outlines,
+        "support": kit.support,
+        "kind": kit.kind,
+        "group": kit.group,
+        "turn": turn,
+        "values": values.astype(np.float32),
+        "half": upright_boxes(kit, rotations)[1].astype(np.float32),
+        "names": np.array(item.labels),
+        "size": (size / kit.unit).astype(np.float32),
+    }
+
+
+def write_shard(folder: Path, examples: Sequence[Example]) -> None:
+    """Add examples to the folder, whole or not at all. Names sort by age."""
+    arrays = {"counts": np.array([len(example["turn"]) for example in examples])}
+    for name in examples[0]:
+        array = np.concatenate([example[name] if name in PER_PART else example[name][None] for example in examples])
+        arrays[name] = array.astype(
+            np.int8 if array.dtype.kind == "i" else np.float32 if name == "values" else np.float16
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    draft = folder / f"{time.time_ns()}.draft"
+    with draft.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
+    draft.rename(draft.with_suffix(".npz"))
+
+
+def read_shard(path: Path) -> list[Example]:
+    with np.load(path) as file:
+        arrays = dict(file)
+    ends = np.cumsum(arrays.pop("counts"))
+    columns = {name: np.split(array, ends[:-1]) if name in PER_PART else array for name, array in arrays.items()}
+    return [{name: column[index] for name, column in columns.items()} for index in range(len(ends))]

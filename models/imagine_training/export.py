@@ -1,0 +1,132 @@
+"""Networks to a model folder and back.
+
+The ONNX files keep each parameter under its torch name, in half precision, so one small folder both serves and lets
+training resume.
+"""
+
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from onnx import numpy_helper
+from torch import Tensor, nn
+
+from imagine_models.assembly.matcher import MATCH_WIDTH
+from imagine_models.assembly.prior import FEATURE_COUNT, FEATURE_WIDTH, NODE_COUNT, NODE_WIDTH, PICTURE_SIZE
+from imagine_models.geometry.turns import CELLS
+from imagine_models.runtime import FORMAT_VERSION, MANIFEST, NETWORKS
+from imagine_training.networks.extractor import Extraction, Extractor
+from imagine_training.networks.poser import CACHE_WIDTH, Context, Poser, Sampler, Steps
+from imagine_training.networks.relations import Question, Related, Relations
+
+PREFIX = "network."
+STEP_INPUTS = (*Context._fields, "done_part", "done_turn", "done_boxes", "cache",
+               "given_part", "given_turn", "given_boxes", "free", "noise", "heat")  # fmt: skip
+STEP_OUTPUTS = (*Steps._fields, "rows", "log_chances")
+
+
+class Exported(nn.Module):
+    """A network with flat, named tensors in and out, as its ONNX file has them."""
+
+    inputs: tuple[str, ...] = ("pixels",)
+    outputs: tuple[str, ...] = Extraction._fields
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, *tensors: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.network(*tensors))
+
+
+class ExportedRelations(Exported):
+    inputs, outputs = Question._fields, Related._fields
+
+    def forward(self, *tensors: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.network(Question(*tensors)))
+
+
+class ExportedStep(Exported):
+    """One step of sampling, for a batch of samples of one kit."""
+
+    inputs, outputs = STEP_INPUTS, STEP_OUTPUTS
+
+    def forward(self, *tensors: Tensor) -> tuple[Tensor, ...]:
+        context, rest = Context(*tensors[:10]), tensors[10:]
+        history, sampler = Steps(*rest[:3]), Sampler(Steps(*rest[4:7]), *rest[7:])
+        seen = torch.ones(1, 1, history.part.shape[1], dtype=torch.bool)
+        step, rows = self.network(context, history, rest[3], seen, sampler)
+        return *step, rows, torch.stack(sampler.log_chances, -1)
+
+
+def exported(extractor: Extractor, relations: Relations, poser: Poser) -> dict[str, Exported]:
+    modules = (Exported(extractor), ExportedRelations(relations), ExportedStep(poser))
+    return {name: module.eval() for name, module in zip(NETWORKS, modules, strict=True)}
+
+
+@torch.no_grad()
+def _traces(relations: Exported) -> dict[str, dict[str, tuple[Tensor, dict[int, object]]]]:
+    """For each network, an example of each input with its axes that vary."""
+    count, samples, steps = 7, 5, 4
+    parts, batch, earlier = (torch.export.Dim(name) for name in ("parts", "samples", "earlier"))
+    index = torch.zeros(1, count, dtype=torch.int64)
+    shapes = {"outlines": (count, CELLS + 3), "matches": (count, MATCH_WIDTH), "support": (count, 26, 3), "box": (3,),
+              "nodes": (NODE_COUNT, NODE_WIDTH), "features": (FEATURE_COUNT, FEATURE_WIDTH)}  # fmt: skip
+    kit = {name: torch.rand(1, *shape) for name, shape in shapes.items()}
+    kit |= {name: index.clone() for name in ("kind", "group", "member", "label")}
+    kit |= zip(relations.outputs, relations(*(kit[name] for name in relations.inputs)), strict=True)
+    traced = {name: (tensor, {1: parts} if tensor.shape[1] == count else {}) for name, tensor in kit.items()}
+    for prefix, length, axes in (("done", steps, {0: batch, 1: earlier + 1}), ("given", 1, {0: batch})):
+        traced |= {f"{prefix}_{name}": (torch.zeros(samples, length).long(), axes) for name in ("part", "turn")}
+        traced[f"{prefix}_boxes"] = (torch.rand(samples, length, 9), axes)
+    traced["cache"] = (torch.rand(samples, steps - 1, CACHE_WIDTH), {0: batch, 1: earlier})
+    traced["free"] = (torch.ones(samples, 1, dtype=torch.bool), {0: batch})
+    traced["noise"], traced["heat"] = (torch.rand(samples, 1, 14), {0: batch}), (torch.ones(samples, 1), {0: batch})
+    traced["pixels"] = (torch.zeros(1, PICTURE_SIZE, PICTURE_SIZE, 3, dtype=torch.uint8), {})
+    return traced
+
+
+def _halve(model: onnx.ModelProto, parameters: set[str]) -> None:
+    """Store parameters in half precision, behind casts that the runtime folds away when it loads."""
+    graph = model.graph
+    for tensor in graph.initializer:
+        if tensor.name in parameters:
+            name = tensor.name
+            tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), f"{name}.half"))
+            graph.node.insert(0, onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
+    # The exporter's notes hold source paths, and outweigh the graph.
+    for noted in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+        noted.ClearField("metadata_props")
+    graph.ClearField("value_info")
+
+
+def export(extractor: Extractor, relations: Relations, poser: Poser, folder: Path) -> None:
+    modules = exported(extractor, relations, poser)
+    traced = _traces(modules["relations"])
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, module in modules.items():
+        tensors, axes = zip(*(traced[key] for key in module.inputs), strict=True)
+        program = torch.onnx.export(
+            module, tensors, input_names=module.inputs, output_names=module.outputs, dynamic_shapes=(axes,),
+            optimize=False, verbose=False,
+        )  # fmt: skip
+        assert program is not None
+        model = program.model_proto
+        _halve(model, {key for key, _ in module.named_parameters()})
+        onnx.save(model, folder / f"{name}.onnx")
+    write_manifest(folder)
+
+
+def write_manifest(folder: Path) -> None:
+    sums = {name: hashlib.sha256((folder / f"{name}.onnx").read_bytes()).hexdigest() for name in NETWORKS}
+    (folder / MANIFEST).write_text(json.dumps({"format_version": FORMAT_VERSION, "sha256": sums}, indent=2) + "\n")
+
+
+def restore(network: nn.Module, path: Path) -> None:
+    """Give a network the weights of its ONNX file."""
+    stored = {tensor.name: tensor for tensor in onnx.load(path).graph.initializer}
+    state = {name: numpy_helper.to_array(stored[f"{PREFIX}{name}.half"]) for name in network.state_dict()}
+    network.load_state_dict({name: torch.tensor(array) for name, array in state.items()})
