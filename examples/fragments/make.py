@@ -9,8 +9,8 @@ from scipy.spatial.transform import Rotation
 from imagine_models.geometry.mesh import rigid
 from imagine_training.data.fracture import SIZE, Material, broken, whole
 
-rng = np.random.default_rng(3)
-clay = Material(roughness=0.5, facet=8)
+rng = np.random.default_rng(7)
+clay = Material(roughness=0.5, facet=5)
 pieces = {f"vase-{number}": piece for number, piece in enumerate(broken(whole("vessel", rng), 6, clay, rng), 1)}
 pieces["stray"] = broken(whole("tile", rng), 4, clay, rng)[0]
 for name, piece in pieces.items():

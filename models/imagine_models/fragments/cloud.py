@@ -3,12 +3,14 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from imagine_models.fragments.normals import fitted_planes, outward, sharpened, trusted
+from imagine_models.fragments.normals import estimated, fitted_planes, outward, trusted
 from imagine_models.geometry.mesh import Array, Mesh
 
 POINTS = 5000  # about how many points describe a piece; more costs time and found no more joins
 MESH_SAMPLES = 5 * POINTS
 NEIGHBOURS = 12  # enough to fit a plane or to judge density, few enough to keep detail
+PATCH = 16  # enough to fit a plane beside an edge
+FINEST = 150  # voxels to a piece's radius, finer than any detail that is kept
 PROBES = 1500  # points at which density is measured
 OUTLIER = 4  # a point this many times lonelier than nine in ten is scanner dust
 FLAT, FUZZY = 0.17, 0.45  # thickness over width, below which a patch is clean and above which it is noise
@@ -49,19 +51,20 @@ def areas(distances: Array) -> Array:
     return np.pi * distances[:, -1] ** 2 / (distances.shape[1] - 1)
 
 
-def _evened(points: Array, normals: Array) -> tuple[Array, Array, float]:
+def _evened(points: Array, normals: Array, radius: float) -> tuple[Array, Array, float]:
     """No more than about `POINTS` points, and the voxel size that gave them."""
     rng = np.random.default_rng(0)
-    if len(points) > 10 * POINTS:
-        # Voxels, unlike a random subset, keep the sparse parts of an uneven scan.
-        extent = np.linalg.norm(np.ptp(np.quantile(rng.choice(points, PROBES), (0.02, 0.98), axis=0), axis=0))
-        near = np.abs(points - np.median(rng.choice(points, PROBES), axis=0)).max(1) < 10 * extent
-        points, normals = thinned(points[near], normals[near], extent / 250)
+    # Voxels, unlike a random subset, keep the sparse parts of an uneven scan. They also merge repeated points.
+    points, normals = thinned(points, normals, radius / FINEST)
     probes = points if len(points) <= PROBES else rng.choice(points, PROBES, replace=False)
     shares = areas(KDTree(points, balanced_tree=False).query(probes, NEIGHBOURS)[0])
     area = np.minimum(shares, OUTLIER**2 * np.quantile(shares, 0.9)).mean() * len(points)
     cell = float(np.sqrt(1.5 * area / POINTS))  # a surface crosses about 1.5 voxels per voxel face of area
-    return *thinned(points, normals, cell if len(points) > POINTS else cell / 3), cell
+    points, normals = thinned(points, normals, cell if len(points) > POINTS else cell / 3)
+    while len(points) > 3 * POINTS:  # the points fill a volume
+        cell *= 1.5
+        points, normals = thinned(points, normals, cell)
+    return points, normals, cell
 
 
 def _noisy(points: Array, facing: Array, tree: KDTree, count: int) -> bool:
@@ -72,13 +75,13 @@ def _noisy(points: Array, facing: Array, tree: KDTree, count: int) -> bool:
     return bool(small > FUZZY or (small > FLAT and large < 0.85 * small))
 
 
-def cleaned(points: Array, normals: Array | None) -> tuple[Array, Array]:
+def cleaned(points: Array, normals: Array | None, radius: float) -> tuple[Array, Array]:
     """Even points without dust or heavy noise. Normals are estimated if absent and turned outward if they are not."""
     given = normals is not None
-    points, facing, cell = _evened(points, np.zeros_like(points) if normals is None else normals)
+    points, facing, cell = _evened(points, np.zeros_like(points) if normals is None else normals, radius)
     for smoothing in range(SMOOTHINGS + 1):
         tree = KDTree(points)
-        distances, around = tree.query(points, min(NEIGHBOURS, len(points)))
+        distances, around = tree.query(points, min(PATCH, len(points)))
         if smoothing == SMOOTHINGS or len(points) < POINTS / 20 or not _noisy(points, facing, tree, NEIGHBOURS):
             break
         planes = fitted_planes(points, facing, tree.query(points, NEIGHBOURS * (2 + smoothing))[1])
@@ -90,5 +93,5 @@ def cleaned(points: Array, normals: Array | None) -> tuple[Array, Array]:
     if given:
         facing = trusted(points, facing, around, kept, spacing)
     else:
-        facing = outward(points, sharpened(points, around), around, kept, spacing)
+        facing = outward(points, estimated(points, distances, around), around, kept, spacing)
     return points[kept], facing[kept]

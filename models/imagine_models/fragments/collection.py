@@ -4,17 +4,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from imagine_models.errors import InputError
+from imagine_models.fragments.cloud import surface_samples
 from imagine_models.fragments.fragment import Fragment
 from imagine_models.fragments.groups import LOOSE, Attachment, Group, joins, refined
 from imagine_models.fragments.index import PieceIndex, index_piece
 from imagine_models.fragments.reassembly import Cluster, Progress, clusters
-from imagine_models.fragments.results import Candidate, Join, Matches, Placement, Reassembly, RebuiltObject, rows
+from imagine_models.fragments.results import Candidate, Join, Matches, Placement, Reassembly, RebuiltObject
 from imagine_models.fragments.search import Search, Seed
 from imagine_models.fragments.verifier import confidence
 from imagine_models.geometry.mesh import Array, Mesh
+from imagine_models.options import Matrix
 
 TRIES = 4  # poses of one candidate that are judged against a whole partial assembly, not counting those that clash
 
@@ -24,6 +25,11 @@ def _exactly_rigid(placement: Placement) -> Array:
     left, _, right = np.linalg.svd(matrix[:3, :3])
     matrix[:3, :3], matrix[3] = left @ right, (0, 0, 0, 1)
     return matrix
+
+
+def _rows(matrix: Array) -> Matrix:
+    x, y, z = (tuple(row) for row in matrix[:3].tolist())
+    return x, y, z, (0, 0, 0, 1)
 
 
 def _best(group: Group, piece: Fragment, seeds: list[Seed]) -> Attachment | None:
@@ -86,7 +92,7 @@ class Collection:
                 pose = given[touched[0]] @ np.linalg.inv(group[touched[0]]) @ best.pose
                 candidate = Candidate(
                     piece=other.name,
-                    matrix=rows(pose @ np.linalg.inv(other.index.file_from_piece)),
+                    matrix=_rows(pose @ np.linalg.inv(other.index.file_from_piece)),
                     score=best.score,
                     confidence=confidence(best.score, len(self._pieces)),
                     touches=[piece.name for piece in touched],
@@ -110,7 +116,7 @@ def _rebuilt(cluster: Cluster, among: int) -> RebuiltObject:
     poses = [cluster.group[piece] @ np.linalg.inv(piece.index.file_from_piece) for piece in pieces]
     return RebuiltObject(
         pieces=[
-            Placement(piece=piece.name, matrix=rows(np.linalg.solve(poses[0], pose)))
+            Placement(piece=piece.name, matrix=_rows(np.linalg.solve(poses[0], pose)))
             for piece, pose in zip(pieces, poses, strict=True)
         ],
         joins=[
@@ -122,14 +128,10 @@ def _rebuilt(cluster: Cluster, among: int) -> RebuiltObject:
 
 
 def warm_up() -> None:
-    """Compile or load every kernel, by putting the halves of a small solid back together."""
-    corners = np.array([(0, 0, 0), (5, 0, 0), (1, 3, 0), (2, 1, 2), (1, 1, -3)], float)
-    halves = {}
-    for name, tip in (("upper", 3), ("lower", 4)):
-        hull = ConvexHull(corners[[0, 1, 2, tip]])
-        weights = np.random.default_rng(0).dirichlet(np.ones(3), 300)
-        points = (weights @ hull.points[hull.simplices]).reshape(-1, 3)
-        halves[name] = index_piece(name, Mesh(points, np.empty((0, 3), np.int64)))
-    collection = Collection(halves)
-    collection.match([Placement(piece=name) for name in halves])
-    collection.reassemble()
+    """Compile or load every kernel, by matching the two halves of a small solid, one as a mesh and one as points."""
+    corners = np.array([(0, 0, 0), (5, 0, 0), (1, 3, 0), (2, 1, 2)], float)
+    upper = Mesh(corners, np.array([(0, 2, 1), (0, 1, 3), (1, 2, 3), (2, 0, 3)]))
+    lower = Mesh(surface_samples(upper, 1200)[0] * (1, 1, -1), upper.faces[:0])
+    collection = Collection({"upper": index_piece("upper", upper), "lower": index_piece("lower", lower)})
+    collection.match([Placement(piece="upper")])
+    collection.match([Placement(piece="upper"), Placement(piece="lower")])

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from imagine_models.fragments.relief import spread_order
 from imagine_models.fragments.vectors import apart, dot, kernel, minus, normalised, plus, put, row, scaled
 from imagine_models.geometry.mesh import Array
 
@@ -74,8 +75,11 @@ def _spaced(edges: Array, gap: float) -> Array:
 
 
 def found_edges(points: Array, normals: Array, roughness: Array, around: Array, spacing: float) -> tuple[Array, Array]:
-    """Convex edges and concave ones, the clearest first, about `spacing` apart."""
+    """Convex edges and concave ones, about `spacing` apart. Every prefix of the convex ones is spread out."""
     edges, strengths = _folds(points, normals, roughness, around, spacing)
     order = np.argsort(-np.abs(strengths))
     ridges, valleys = edges[order[strengths[order] > 0]], edges[order[strengths[order] < 0]]
-    return ridges[_spaced(ridges, 0.9 * spacing)], valleys[_spaced(valleys, 0.9 * spacing)]
+    ridges, valleys = ridges[_spaced(ridges, 0.9 * spacing)], valleys[_spaced(valleys, 0.9 * spacing)]
+    return ridges[
+        spread_order(ridges[:, :3], 1.2 - np.abs(np.vecdot(ridges[:, 3:6], ridges[:, 6:9])), MOST_EDGES)
+    ], valleys

@@ -3,8 +3,12 @@
 import numpy as np
 
 from imagine_models.fragments.index import NORMAL, PieceIndex
+from imagine_models.fragments.key_edges import key_edges
 from imagine_models.fragments.surface import surface_of
 from imagine_models.fragments.voting import edge_voter, face_voter
+
+STRAIGHT = 16  # spacings; rough edges are seldom straight for longer
+ANGULAR = 0.6  # key edges only beat voting where about this share of all edges is straight, as on sawn pieces
 
 
 class Fragment:
@@ -16,3 +20,6 @@ class Fragment:
         self.surface = surface_of(index)
         self.faces = face_voter(index)
         self.edges = edge_voter(index)
+        self.key_edges = key_edges(index, self.surface)
+        lengths = self.key_edges.lengths / index.spacing
+        self.angular = lengths[lengths > STRAIGHT].sum() > ANGULAR * len(index.ridges)

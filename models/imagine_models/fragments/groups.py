@@ -66,7 +66,7 @@ def _meeting(bodies: Sequence[Group]) -> tuple[list[tuple[Fragment, Fragment]], 
                 fixed, moving = (a, b) if a.area >= b.area else (b, a)
                 near, deep = closeness(fixed.surface, moving.surface, _between(poses, fixed, moving))
                 buried = max(buried, deep)
-                if near >= FEWEST or deep:
+                if near >= FEWEST:
                     pairs.append((fixed, moving))
     return pairs, buried
 

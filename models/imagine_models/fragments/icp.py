@@ -3,8 +3,8 @@
 import numpy as np
 
 from imagine_models.fragments.edges import SIDES
-from imagine_models.fragments.index import COARSE, FINE, NORMAL, WEIGHT
-from imagine_models.fragments.surface import BEHIND, FACING, INSIDE, Surface, seam, voxel, walked
+from imagine_models.fragments.index import COARSE, FINE, NORMAL
+from imagine_models.fragments.surface import BEHIND, FACING, INSIDE, OUTSIDE, Surface, seam, voxel, walked
 from imagine_models.fragments.vectors import (
     Motion,
     Vector,
@@ -28,6 +28,8 @@ LEVER = 10  # spacings; turns are solved for as the shift that they cause this f
 DAMPING = 0.02  # keeps a flat contact from sliding on noise
 SEAM_WEIGHT = 0.3  # an edge is located less exactly than a face
 JOINT_AMONG, JOINT_MOST = 1500, 500  # surfels looked at, and used, for each pair within a group
+SURFELS_PER_RIDGE = 3  # a sample of the surfels comes with a third as many ridge points
+REJECTED = -1e9
 FEWEST = 5  # contacts that can hold a pose
 
 
@@ -60,7 +62,7 @@ def nearby(
         deep += near == INSIDE
         if near >= 0 and found < len(surfels) and dot(turned(by, row(own, i, NORMAL)), row(other, near, NORMAL)) < -0.5:
             surfels[found], found = i, found + 1
-    for i in range(min(among // 3, len(ridges)) if len(sides) else 0):
+    for i in range(min(among // SURFELS_PER_RIDGE, len(ridges))):
         near = voxels[voxel(grid, carried(by, row(ridges, i)))]
         if near >= 0:
             normals = turned(by, row(ridges, i, SIDES[0])), turned(by, row(ridges, i, SIDES[1]))
@@ -80,14 +82,14 @@ def equations(
     reach: float,
     pivot: Vector,
     system: Array,
-) -> float:
+) -> None:
     """Fill `system` (6, 7) with the normal equations for a small turn about `pivot` and a shift, in the fixed frame.
 
-    Gaps wider than `reach` have no say. Returns how well the seam closes, as a count of ridge points.
+    Gaps wider than `reach` have no say.
     """
     own, other, ridges, voxels, grid = moving.surfels, fixed.surfels, moving.ridges, fixed.voxels, fixed.grid
     links, theirs = fixed.links, fixed.ridges
-    per_lever, aside, closed = 1 / (LEVER * fixed.spacing), (1.5 * fixed.spacing + reach) ** 2, 0.0
+    per_lever, aside = 1 / (LEVER * fixed.spacing), (1.5 * fixed.spacing + reach) ** 2
     system[:] = 0
     for i in surfels:
         point = carried(by, row(own, i))
@@ -120,8 +122,6 @@ def equations(
             if abs(gap) < reach and dot(offset, offset) < aside:
                 weight = (1 - (gap / reach) ** 2) ** 2
                 _add(system, scaled(minus(point, pivot), per_lever), between, gap, SEAM_WEIGHT * weight)
-                closed += weight
-    return closed
 
 
 @kernel
@@ -156,27 +156,42 @@ def _mixed(by: Motion, shares: Vector) -> Vector:
 
 @kernel
 def _promise(fixed: Surface, moving: Surface, by: Motion, among: int, tight: float) -> float:
-    """A quick verdict, for choosing what the verifier sees: close contact and shared relief, less gaps and overlap."""
-    own, other, voxels, grid = moving.surfels, fixed.surfels, fixed.voxels, fixed.grid
-    total = 0.0
+    """A quick verdict that chooses what the verifier sees. The weights are a softmax fit on simulated joins.
+
+    Contact counts for as much as it has relief, since any two planes fit. Each sum is over the root of its count.
+    """
+    own, other, ridges, theirs = moving.surfels, fixed.surfels, moving.ridges, fixed.ridges
+    voxels, grid, faces, contacts, closed, seams = fixed.voxels, fixed.grid, 0.0, 5, 0.0, 3
     for i in range(min(among, len(own))):
         point = carried(by, row(own, i))
         near = voxels[voxel(grid, point)]
         if near < 0:
-            total -= 3 * (near == INSIDE)
+            faces -= 1.0 * (near == INSIDE)
             continue
         normal, offset = turned(by, row(own, i, NORMAL)), minus(point, row(other, near))
         facing, height = dot(normal, row(other, near, NORMAL)), dot(offset, row(other, near, NORMAL))
         if height < -2 * tight and height**2 > BEHIND**2 * dot(offset, offset):
-            total -= 2
+            faces -= 1.9
         elif facing < FACING and dot(offset, offset) - height**2 < (1.5 * fixed.spacing) ** 2:
-            gap = (height - dot(offset, normal)) / 2
-            relief = turned(by, plus(row(own, i, FINE), row(own, i, COARSE), 1.0))
-            theirs = plus(row(other, near, FINE), row(other, near, COARSE), 1.0)
-            shared = -2 * dot(relief, theirs) / (dot(relief, relief) + dot(theirs, theirs) + 0.005)
-            close = max(1 - (gap / tight) ** 2 - 4 * (1 + facing), -0.4)
-            total += close * (0.2 + 0.4 * (own[i, WEIGHT] + other[near, WEIGHT])) + shared * (abs(gap) < 2 * tight)
-    return total
+            gap = abs(height - dot(offset, normal)) / (2 * tight)
+            if gap < 1:
+                here = plus(row(own, i, FINE), row(own, i, COARSE), 1.0)
+                there = plus(row(other, near, FINE), row(other, near, COARSE), 1.0)
+                relief = min(5 * min(dot(here, here), dot(there, there)) ** 0.5, 1.0)
+                faces += 0.4 + 3.8 * relief - 2.8 * gap - 2.5 * max(1 + facing, 0.0) ** 0.5
+                contacts += 1
+            else:
+                faces -= 2.5 * (gap < 4)
+    for i in range(min(among // SURFELS_PER_RIDGE, len(ridges))):
+        point = carried(by, row(ridges, i))
+        near = voxels[voxel(grid, point)]
+        for side in range(2 if near >= 0 else 0):
+            outer, broken = turned(by, row(ridges, i, SIDES[side])), turned(by, row(ridges, i, SIDES[1 - side]))
+            ridge, level = seam(other, theirs, near, outer, broken)
+            if ridge >= 0 and apart(point, row(theirs, ridge)) < (2 * fixed.spacing) ** 2:
+                step = abs(dot(minus(point, row(theirs, ridge)), row(theirs, ridge, SIDES[level])))
+                closed, seams = closed + 2.35 - 1.55 * min(step / tight, 2.0), seams + 1
+    return faces / contacts**0.5 + closed / seams**0.5
 
 
 @kernel
@@ -185,7 +200,7 @@ def settled(fixed: Surface, moving: Surface, poses: Array, among: int, most: int
 
     Uses at most `most` of the moving piece's first `among` surfels.
     """
-    promises, system = np.full(len(poses), -1e9), np.empty((6, 7))
+    promises, system = np.full(len(poses), REJECTED), np.empty((6, 7))
     surfels, sides = np.empty(most, np.int64), np.empty(most // 2, np.int64)
     tight, own = tolerance(fixed, moving), moving.surfels
     for index in range(len(poses)):
@@ -193,25 +208,27 @@ def settled(fixed: Surface, moving: Surface, poses: Array, among: int, most: int
         found, seams, deep = nearby(fixed, moving, by, among, surfels, sides)
         if found < FEWEST or deep > found:
             continue
-        pivot, closed = (0.0, 0.0, 0.0), 0.0
+        pivot = (0.0, 0.0, 0.0)
         for i in surfels[:found]:
             pivot = plus(pivot, carried(by, row(own, i)), 1 / found)
         for reach in reaches:
-            closed = equations(fixed, moving, by, surfels[:found], sides[:seams], reach * tight, pivot, system)
+            equations(fixed, moving, by, surfels[:found], sides[:seams], reach * tight, pivot, system)
             by = _stepped(by, system, pivot, LEVER * fixed.spacing)
         for k in range(3):
             put(poses[index], k, 0, (by[0], by[1], by[2])[k])
             poses[index, k, 3] = by[3][k]
-        promises[index] = _promise(fixed, moving, by, among, tight) + 0.5 * closed
+        promises[index] = _promise(fixed, moving, by, among, tight)
     return promises
 
 
 @kernel
 def closeness(fixed: Surface, moving: Surface, pose: Array) -> tuple[int, float]:
-    """How many of a sample of the moving piece's surfels could meet the fixed piece, and the share deep inside it."""
-    surfels = np.empty(JOINT_MOST, np.int64)
-    found, _, deep = nearby(fixed, moving, motion(pose), JOINT_AMONG, surfels, surfels[:0])
-    return found, deep / min(JOINT_AMONG, len(moving.surfels))
+    """How many of a sample of the moving piece's surfels are near or in the fixed piece, and the share deep in it."""
+    by, count, close, deep = motion(pose), min(JOINT_AMONG, len(moving.surfels)), 0, 0
+    for i in range(count):
+        near = fixed.voxels[voxel(fixed.grid, carried(by, row(moving.surfels, i)))]
+        close, deep = close + (near != OUTSIDE), deep + (near == INSIDE)
+    return close, deep / count
 
 
 @kernel

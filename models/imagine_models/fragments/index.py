@@ -8,18 +8,20 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from imagine_models.errors import InputError
-from imagine_models.fragments.cloud import MESH_SAMPLES, NEIGHBOURS, areas, cleaned, surface_samples, unit
+from imagine_models.fragments.cloud import MESH_SAMPLES, NEIGHBOURS, areas, cleaned, surface_samples, thinned, unit
 from imagine_models.fragments.edges import found_edges
 from imagine_models.fragments.relief import slack, smoothed, spread_order
 from imagine_models.geometry.mesh import Array, Mesh, moved, rigid
 
-P = dict(q=0.8, p=2, lo=0.15, e=0.7)
 FORMAT = 1
 FEWEST_POINTS = 50
 EDGE_NEIGHBOURS = 24  # enough to hold a plane on each side of an edge
 LINKS = 6  # neighbours kept for walking to a nearest point
 SPREAD = 1500  # points in an even order; no search uses more
 SMOOTH_WEIGHT = 0.15  # smooth faces are sampled this sparsely against rough ones, since few of them are breaks
+EDGE_WEIGHT = 0.7  # beside an edge, even a smooth face pins a pose
+FEATURELESS = 0.02  # radians of relief that rounding alone can cause
+FAR = 1000  # radii; points beyond are a scanner's marks for no reading
 LINE = 1e-3  # a piece this much narrower than long is a line
 
 # A surfel is a row of: the point, its normal, the normal's fine and coarse relief, the area that it stands for, its
@@ -84,13 +86,13 @@ def _unusable(name: str, reason: str) -> InputError:
 
 
 def _oriented_points(name: str, mesh: Mesh, normals: Array | None) -> tuple[Array, Array | None]:
-    finite = np.isfinite(mesh.vertices).all(1)
+    finite = np.asarray(np.isfinite(mesh.vertices).all(1))
     if len(mesh.faces):
         faces = mesh.faces[finite[mesh.faces].all(1)]
-        points, normals, area = surface_samples(Mesh(mesh.vertices, faces), MESH_SAMPLES) if len(faces) else (0, 0, 0)
-        if area == 0:
+        corners = mesh.vertices[faces]
+        if not np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).any():
             raise _unusable(name, "has no face with an area")
-        return points, normals
+        return surface_samples(Mesh(mesh.vertices, faces), MESH_SAMPLES)[:2]
     if normals is not None:
         usable = finite & np.isfinite(normals).all(1) & normals.any(1)
         if usable.sum() > 0.9 * finite.sum():  # otherwise the exporter only filled the columns
@@ -110,8 +112,8 @@ def _described(points: Array, normals: Array, file_from_piece: Array) -> PieceIn
     roughness = np.median(relief[near], axis=1)
     ridges, valleys = found_edges(points, normals, relief, around, spacing)
     distance, edge = KDTree(ridges[:, :3]).query(points, distance_upper_bound=3 * spacing)
-    weights = np.clip(roughness / max(np.quantile(roughness, P["q"]), 0.02), 0, 1) ** P["p"]
-    weights = np.maximum(weights, np.where(distance < 2 * spacing, P["e"], P["lo"]))
+    weights = np.clip(roughness / max(np.quantile(roughness, 0.8), FEATURELESS), 0, 1) ** 2
+    weights = np.maximum(weights, np.where(distance < 2 * spacing, EDGE_WEIGHT, SMOOTH_WEIGHT))
     gaps = slack(points, normals, links)[links].mean(1)
     edge = np.where(np.isfinite(distance), edge, -1)
     surfels = np.column_stack([points, normals, normals - middle, middle - broad, shares, weights, gaps, edge])
@@ -126,16 +128,20 @@ def index_piece(name: str, mesh: Mesh, normals: Array | None = None) -> PieceInd
     sample = np.unique(points[:: len(points) // MESH_SAMPLES + 1], axis=0)
     if len(sample) < FEWEST_POINTS:
         raise _unusable(name, f"has {len(sample)} distinct points, and at least {FEWEST_POINTS} are needed")
-    reach = np.linalg.norm(sample - np.median(sample, axis=0), axis=1)
-    sample = sample[reach <= 3 * np.quantile(reach, 0.9)]  # stray points must not tilt the axes
+    middle = np.median(sample, axis=0)
+    reach = np.linalg.norm(sample - middle, axis=1)
+    radius = float(np.quantile(reach, 0.9))
+    sample = sample[reach <= 3 * radius]  # stray points must not tilt the axes
+    near = np.abs(points - middle).max(1) < FAR * radius
     spreads, axes = np.linalg.eigh(np.cov(sample.T))
-    if spreads[1] <= LINE**2 * spreads[2]:
-        raise _unusable(name, "is a line, not a surface")
+    if (
+        len(thinned(sample, np.zeros_like(sample), radius / 10)[0]) < FEWEST_POINTS
+        or spreads[1] <= LINE**2 * spreads[2]
+    ):
+        raise _unusable(name, "is a line or a few clumps, not a surface")
     # Signs that follow the shape, not the file, give the same index for a piece in any pose.
     centre = sample.mean(0)
     axes *= np.where((((sample - centre) @ axes) ** 3).sum(0) < 0, -1, 1)
     axes[:, 0] = np.cross(axes[:, 1], axes[:, 2])
-    points, normals = cleaned((points - centre) @ axes, None if normals is None else normals @ axes)
-    if len(points) < FEWEST_POINTS // 2:
-        raise _unusable(name, "has its points in a few clumps")
+    points, normals = cleaned((points[near] - centre) @ axes, None if normals is None else normals[near] @ axes, radius)
     return _described(points, normals, rigid(axes, centre))

@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.sparse.linalg import cg
 
 from imagine_models.fragments.vectors import (
+    Vector,
     cross,
     dot,
     kernel,
@@ -21,9 +22,13 @@ from imagine_models.fragments.vectors import (
 from imagine_models.geometry.mesh import Array
 
 VIEWS = 48
-BETTER_PLANE = 0.3  # a point takes a neighbour's plane if it fits with this share of its own plane's squared error
-TRUST_IN_VIEWS = 0.05  # against agreement between neighbours; low, so that an open sheet gets one side
+CORNERS = 8  # the nearest points, from which planes are tried
+ON_PLANE = 0.4  # in spacings
+TRUST_IN_VIEWS = 0.05  # against agreement between neighbours
+TRUST_IF_OPEN = 1e-6  # an open sheet is seen from both sides, and all of it must choose the same
+ONE_SIDED = 0.4  # a verdict that much of any closed surface reaches, and little of a sheet
 CONSISTENT = 0.85  # the share of neighbours that agree in a scan whose normals were oriented at all
+BACKWARD = 0.04  # the share of points seen only from behind that betrays a face wound the wrong way
 INSIDE_OUT = -0.25  # the mean verdict of the views on a closed surface is about 0.8, on an open one about 0
 
 
@@ -64,13 +69,44 @@ def fitted_planes(points: Array, facing: Array, around: Array) -> Planes:
     return Planes(centres, np.ascontiguousarray(vectors[:, :, 0]), values[:, 0], values[:, 1])
 
 
-def sharpened(points: Array, around: Array) -> Array:
-    """A plane fitted across an edge is wrong on both sides, so there a point borrows a neighbour's."""
-    planes = fitted_planes(points, np.zeros_like(points), around)
-    off = np.vecdot(points[:, None] - planes.centres[around], planes.normals[around])
-    errors = planes.thickness[around] ** 2 + off**2
-    errors[:, 0] = BETTER_PLANE * planes.thickness**2
-    return planes.normals[around[np.arange(len(points)), errors.argmin(1)]]
+@kernel
+def estimated(points: Array, distances: Array, around: Array) -> Array:
+    """Normals of either sign. A plane fitted across an edge is wrong on both sides, so each point takes the plane
+    through itself and two neighbours that most others lie on, and fits again to those."""
+    normals, count = np.empty_like(points), around.shape[1]
+    offsets, nearness = np.empty((count, 3)), np.empty(count)
+    for i in range(len(points)):
+        spacing = distances[i, -1] * (np.pi / (count - 1)) ** 0.5 + 1e-30
+        for k in range(count):
+            put(offsets, k, 0, scaled(minus(row(points, around[i, k]), row(points, i)), 1 / spacing))
+            nearness[k] = np.exp(-((distances[i, k] / spacing) ** 2) / 4)
+        normal, most = (0.0, 0.0, 1.0), 0.0
+        for a in range(2, min(CORNERS, count)):
+            for b in range(1, a):
+                trial, support = normalised(cross(row(offsets, a), row(offsets, b))), 0.0
+                for k in range(count):
+                    support += nearness[k] * max(1 - (dot(trial, row(offsets, k)) / ON_PLANE) ** 2, 0.0) ** 2
+                if support > most and dot(trial, trial) > 0.5:
+                    normal, most = trial, support
+        for _ in range(2):
+            normal = _refitted(offsets, nearness, normal)
+        put(normals, i, 0, normal)
+    return normals
+
+
+@kernel
+def _refitted(offsets: Array, nearness: Array, normal: Vector) -> Vector:
+    """Weighted least squares for the slope of the offsets over the plane of this normal."""
+    right = perpendicular(normal)
+    up = cross(normal, right)
+    total, mean, by_x, by_y = 0.0, (0.0, 0.0, 0.0), (1e-3, 0.0, 0.0), (0.0, 1e-3, 0.0)
+    for k in range(len(offsets)):
+        local = dot(row(offsets, k), right), dot(row(offsets, k), up), dot(row(offsets, k), normal)
+        weight = (nearness[k] * max(1 - (local[2] / (2 * ON_PLANE)) ** 2, 0.0)) ** 2
+        total, mean = total + weight, plus(mean, local, weight)
+        by_x, by_y = plus(by_x, local, weight * local[0]), plus(by_y, local, weight * local[1])
+    tilted = cross(plus(by_x, mean, -mean[0] / total), plus(by_y, mean, -mean[1] / total))
+    return normalised(plus(plus(scaled(right, tilted[0]), up, tilted[1]), normal, tilted[2]))
 
 
 @kernel
@@ -119,13 +155,18 @@ def outward(points: Array, normals: Array, around: Array, kept: Array, spacing: 
     starts = np.arange(count + 1) * links.shape[1]
     graph = sparse.csr_array((links.ravel(), around[:, 1:].ravel(), starts), (count, count))
     graph = (graph + graph.T) / (2 * links.shape[1])
-    system = sparse.diags_array(abs(graph).sum(1) + TRUST_IN_VIEWS) - graph
-    sides = cg(system, _verdicts(points, normals, kept, spacing), rtol=1e-3, maxiter=100)[0]
+    verdicts = _verdicts(points, normals, kept, spacing)
+    trust = TRUST_IN_VIEWS if np.quantile(np.abs(verdicts), 0.75) > ONE_SIDED else TRUST_IF_OPEN
+    sides = cg(sparse.diags_array(abs(graph).sum(1) + trust) - graph, verdicts, rtol=1e-3, maxiter=500)[0]
     return np.where(sides[:, None] < 0, -normals, normals)
 
 
 def trusted(points: Array, normals: Array, around: Array, kept: Array, spacing: float) -> Array:
-    """A file's own normals, mended if they point in or either way at random."""
-    if np.mean(_agreement(points, normals, around[:, :6]) > 0) < CONSISTENT:
-        return outward(points, normals, around, kept, spacing)
-    return -normals if _verdicts(points, normals, kept, spacing).mean() < INSIDE_OUT else normals
+    """A file's own normals, mended if all point in, or some do."""
+    verdicts = _verdicts(points, normals, kept, spacing)
+    if verdicts.mean() < INSIDE_OUT:
+        normals, verdicts = -normals, -verdicts
+    consistent = np.mean(_agreement(points, normals, around[:, :6]) > 0) > CONSISTENT
+    if consistent and np.mean(verdicts < 2 * INSIDE_OUT) < BACKWARD:
+        return normals
+    return outward(points, normals, around, kept, spacing)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from imagine_models.fragments import voting
+from imagine_models.fragments import spectral, voting
 from imagine_models.fragments.contact import measured
 from imagine_models.fragments.fragment import Fragment
-from imagine_models.fragments.icp import distinct, settled
+from imagine_models.fragments.icp import REJECTED, distinct, settled
 from imagine_models.fragments.verifier import scores
 from imagine_models.geometry.mesh import Array
 
@@ -29,11 +29,12 @@ class Effort:
     closer: int
     final: int
     both_ways: bool = False
+    key_edges: int = 0
 
 
-GLANCE = Effort(faces=32, edges=64, rough=10, closer=3, final=1)
-LOOK = Effort(faces=80, edges=200, rough=36, closer=6, final=1)
-STUDY = Effort(faces=240, edges=400, rough=130, closer=12, final=5, both_ways=True)
+GLANCE = Effort(faces=32, edges=48, rough=16, closer=2, final=1)
+LOOK = Effort(faces=64, edges=128, rough=50, closer=3, final=1, key_edges=2)
+STUDY = Effort(faces=240, edges=400, rough=180, closer=6, final=4, both_ways=True, key_edges=8)
 
 
 class Fits(NamedTuple):
@@ -48,26 +49,35 @@ class Fits(NamedTuple):
         return max(self.scores.tolist(), default=-np.inf)
 
 
-def _best(fixed: Fragment, moving: Fragment, poses: Array, promises: Array, most: int) -> Array:
-    order = np.argsort(-promises, kind="stable")[: np.count_nonzero(promises > 0)]
-    return distinct(poses, order, moving.radius, SAME_POSE * fixed.surface.spacing, most)
+def _narrowed(fixed: Fragment, moving: Fragment, poses: Array, icp: tuple[int, int, Array], most: int) -> Array:
+    """The most promising distinct poses after a round of ICP."""
+    promises = settled(fixed.surface, moving.surface, poses, *icp)
+    order = np.argsort(-promises, kind="stable")[: np.count_nonzero(promises > REJECTED)]
+    return poses[distinct(poses, order, moving.radius, SAME_POSE * fixed.surface.spacing, most)]
 
 
 def _proposed(fixed: Fragment, moving: Fragment, effort: Effort) -> Array:
     sources = [
-        voting.proposals(fixed.faces, moving.faces, effort.faces, 3, effort.rough),
-        voting.proposals(fixed.edges, moving.edges, effort.edges, 3, effort.rough),
+        voting.proposals(fixed.faces, moving.faces, effort.faces, effort.rough),
+        voting.proposals(fixed.edges, moving.edges, effort.edges, effort.rough),
     ]
-    poses = np.concatenate(sources)
-    return poses[_best(fixed, moving, poses, settled(fixed.surface, moving.surface, poses, *ROUGH), effort.closer)]
+    return _narrowed(fixed, moving, np.concatenate(sources), ROUGH, effort.closer)
 
 
-def fits(larger: Fragment, smaller: Fragment, effort: Effort) -> Fits:
-    """The smaller piece moves, because the join is a larger share of it and fewer of its marks need to vote."""
+def met(larger: Fragment, smaller: Fragment, effort: Effort) -> tuple[Array, Array]:
+    """Poses and their sums. The smaller piece moves: the join is more of it, so fewer of its marks need to vote."""
     poses = _proposed(larger, smaller, effort)
     if effort.both_ways:
         poses = np.concatenate([poses, np.linalg.inv(_proposed(smaller, larger, effort))])
-    poses = poses[_best(larger, smaller, poses, settled(larger.surface, smaller.surface, poses, *CLOSER), effort.final)]
+    poses = _narrowed(larger, smaller, poses, CLOSER, effort.final)
+    if effort.key_edges and larger.angular and smaller.angular:
+        # On flat faces any overlap looks promising, so these poses have places of their own in the final.
+        sets = spectral.proposals(larger.key_edges, smaller.key_edges, 2 * effort.key_edges)
+        poses = np.concatenate([poses, _narrowed(larger, smaller, sets, CLOSER, effort.key_edges)])
     settled(larger.surface, smaller.surface, poses, *FINAL)
-    sums = measured(larger.surface, smaller.surface, poses)
+    return poses, measured(larger.surface, smaller.surface, poses)
+
+
+def fits(larger: Fragment, smaller: Fragment, effort: Effort) -> Fits:
+    poses, sums = met(larger, smaller, effort)
     return Fits(poses, sums, scores(sums))

@@ -46,7 +46,7 @@ class _Pile:
         return verdict
 
     def _report(self) -> None:
-        self.progress("joining", SEARCH_SHARE + (1 - SEARCH_SHARE) * self.merges / len(self.cluster_of))
+        self.progress("joining", SEARCH_SHARE + (1 - SEARCH_SHARE) * self.merges / (len(self.cluster_of) + 1))
 
     def join(self, bar: float) -> bool:
         """Make every join above the bar, best first. Returns whether there was one."""

@@ -41,7 +41,7 @@ def farthest_first(columns: Array, weights: Array, count: int) -> Array:
     x, y, z = columns[0], columns[1], columns[2]
     order, room = np.empty(count, np.int64), np.full(len(weights), 1e30, np.float32)
     bits = room.view(np.int32)  # positive floats sort as their bits do, and an integer maximum vectorises
-    chosen = weights.argmax()
+    chosen = int(weights.argmax())
     for rank in range(count):
         order[rank] = chosen
         a, b, c = x[chosen], y[chosen], z[chosen]
@@ -51,7 +51,7 @@ def farthest_first(columns: Array, weights: Array, count: int) -> Array:
         room[chosen] = -1
         best = -1
         for i in range(len(bits)):
-            best = max(best, (np.int64(bits[i]) << 20) + i)
+            best = max(best, bits[i] * (1 << 20) + i)
         chosen = best & 0xFFFFF
     return order
 

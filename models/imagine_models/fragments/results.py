@@ -1,43 +1,19 @@
 """What a collection is asked and what it answers. Importing this does not load numba."""
 
-from typing import Annotated
+from pydantic import BaseModel, ConfigDict, Field
 
-import numpy as np
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FiniteFloat
+from imagine_models.options import RigidMatrix
 
-from imagine_models.geometry.mesh import Array
-
-RIGID_TOLERANCE = 1e-3  # lets through a matrix that was printed with four decimals
-
-Row = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
-Rows = tuple[Row, Row, Row, Row]
-
-
-def rows(matrix: Array) -> Rows:
-    first, second, third, fourth = (tuple(row) for row in matrix.tolist())
-    return first, second, third, fourth
-
-
-def _rigid(matrix: Rows) -> Rows:
-    array = np.array(matrix)
-    turn = array[:3, :3]
-    if np.abs(array[3] - (0, 0, 0, 1)).max() > RIGID_TOLERANCE:
-        raise ValueError("the last row must be 0, 0, 0, 1: give the matrix as a list of rows")
-    if np.abs(turn).max() > 2 or np.abs(turn @ turn.T - np.eye(3)).max() > RIGID_TOLERANCE or np.linalg.det(turn) < 0:
-        raise ValueError("must be a rotation and a shift, which neither scales nor mirrors")
-    return matrix
-
-
-Matrix = Annotated[Rows, AfterValidator(_rigid)]
+IDENTITY = ((1.0, 0.0, 0.0, 0.0), (0.0, 1.0, 0.0, 0.0), (0.0, 0.0, 1.0, 0.0), (0.0, 0.0, 0.0, 1.0))
 
 
 class Placement(BaseModel):
     """A piece and where it lies."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     piece: str
-    matrix: Matrix = Field(rows(np.eye(4)), description="Takes the piece from its file to its place, as rows.")
+    matrix: RigidMatrix = Field(default=IDENTITY, description="Takes the piece from its file to its place, as rows.")
 
 
 class Candidate(Placement):

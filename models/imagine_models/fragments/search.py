@@ -17,8 +17,9 @@ from imagine_models.geometry.mesh import Array
 T = TypeVar("T")
 R = TypeVar("R")
 
-# Each effort goes to this many of the best pieces so far. An effort that would drop none for the next is skipped.
-CASCADE = ((GLANCE, 1 << 30), (LOOK, 128), (STUDY, 24))
+LOOKED, STUDIED = 128, 20  # how many of the best pieces so far get each further effort
+CONVINCING = 4.0  # until some piece scores this, the next best are studied too
+PERSISTENCE = 3  # times as many at most
 CACHED_PAIRS = 400_000  # about 400 MB
 
 
@@ -70,14 +71,23 @@ class Search:
         found: dict[Fragment, list[Fits]] = {other: [] for other in others}
         best = dict.fromkeys(others, -np.inf)
         ranked = list(others)
-        for level, (effort, most) in enumerate(CASCADE):
-            if level + 1 < len(CASCADE) and len(others) <= CASCADE[level + 1][1]:
-                continue
-            for other, result in zip(ranked, self._fits(piece, ranked[:most], effort), strict=False):
+
+        def spend(effort: Effort, first: int, last: int) -> None:
+            for other, result in zip(ranked[first:last], self._fits(piece, ranked[first:last], effort), strict=True):
                 found[other].append(result)
                 best[other] = max(best[other], result.best)
             ranked.sort(key=lambda other: -best[other])
-        return [seed for other in ranked[: max(limit, most)] for seed in _merged(*by_size(piece, other), found[other])]
+
+        # An effort that could drop no piece for the next is skipped.
+        if len(others) > LOOKED:
+            spend(GLANCE, 0, len(others))
+        if len(others) > STUDIED:
+            spend(LOOK, 0, LOOKED)
+        spend(STUDY, 0, STUDIED)
+        if len(others) > STUDIED and best[ranked[0]] < CONVINCING:
+            spend(STUDY, STUDIED, PERSISTENCE * STUDIED)
+        listed = ranked[: max(limit, STUDIED)]
+        return [seed for other in listed for seed in _merged(*by_size(piece, other), found[other])]
 
 
 def _merged(larger: Fragment, smaller: Fragment, found: list[Fits]) -> list[Seed]:

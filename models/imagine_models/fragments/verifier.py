@@ -11,6 +11,7 @@ from imagine_models.fragments.contact import Sum
 from imagine_models.geometry.mesh import Array
 
 WEIGHTS = Path(__file__).with_name("verifier.json")
+CALIBRATED_PIECES = 128  # in a larger collection, wrong poses grow with its size and right ones do not
 
 
 def clash(sums: Array) -> Array:
@@ -55,21 +56,17 @@ def features(sums: Array) -> Array:
 
 
 @cache
-def _weights() -> dict[str, Array]:
+def weights() -> dict[str, Array]:
     return {name: np.array(value) for name, value in json.loads(WEIGHTS.read_text()).items()}
 
 
 def scores(sums: Array) -> Array:
     """The log-odds (n,) that each pose is right, among the poses that the search proposes."""
-    weights, seen = _weights(), features(sums)
-    return (
-        np.tanh(seen @ weights["hidden"] + weights["offsets"]) @ weights["output"]
-        + seen @ weights["direct"]
-        + weights["bias"]
-    )
+    net, seen = weights(), features(sums)
+    return np.tanh(seen @ net["hidden"] + net["offsets"]) @ net["output"] + seen @ net["direct"] + net["bias"]
 
 
 def confidence(score: float, pieces: int) -> float:
     """The chance that a pose is right, given that it was sought among this many pieces."""
-    slope, crowding, offset = _weights()["calibration"]
-    return float(expit(slope * score + crowding * np.log(max(pieces, 2)) + offset))
+    slope, offset = weights()["calibration"]
+    return float(expit(slope * score + offset - np.log(max(pieces / CALIBRATED_PIECES, 1))))

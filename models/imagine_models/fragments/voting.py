@@ -5,24 +5,26 @@ piece, turned inside out, votes for the pairs on the fixed piece with the same k
 one, and for the turn about that mark's normal.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from imagine_models.fragments.cloud import unit
 from imagine_models.fragments.edges import SIDE_ROUGHNESS, SIDES
-from imagine_models.fragments.index import AREA, COARSE, FINE, NORMAL, SPREAD, WEIGHT, PieceIndex
+from imagine_models.fragments.index import AREA, FINE, NORMAL, SPREAD, WEIGHT, PieceIndex
 from imagine_models.fragments.relief import spread_order
 from imagine_models.fragments.vectors import Vector, cross, dot, kernel, plus, put, scaled
 from imagine_models.geometry.mesh import Array
 
 MARKS = 1024  # a table's entry is 16 bits: 6 for the turn and 10 for the mark
 TURNS = 32  # bins in the tally
+PEAKS = 3  # poses that each voting mark proposes
 BUCKETS = 1 << 16
 AXIS, FOLD = 6, 9  # rows of the marks, after position and normal: a tangent, and on edges the cosine of the fold
+SMOOTHEST_BREAK = 0.4  # a side is no break if it has under this share of the other side's roughness
 FOLDS_MATCH = 0.5  # the two folds along a seam have opposite cosines, to within this
 
-f32 = np.float32
+f32: Any = np.float32  # one double in a loop would halve its vector width
 
 
 class Bins(NamedTuple):
@@ -33,6 +35,11 @@ class Bins(NamedTuple):
     slope: float
     twist: float
     bearing: float
+
+
+# Lengths are in steps between marks. Finer bins lose votes to noise, and longer pairs seldom lie within one join.
+FACE_BINS, FACE_CROWD = Bins(length=1.4, lengths=6.5, slope=7.0, twist=6.0, bearing=0.0), 500
+EDGE_BINS, EDGE_CROWD = Bins(length=1.2, lengths=11.0, slope=3.5, twist=2.5, bearing=2.2), 120
 
 
 class Voter(NamedTuple):
@@ -78,7 +85,7 @@ def _keys(marks: Array, first: int, count: int, bins: Bins, keys: Array, turns: 
         key = key * 31 + np.int32(x * bearing + middle)
         key = key * 31 + np.int32(dot(tangent, chord) * bearing + middle)
         key = key * 4 + (y * bearing > 0) * 2 + (dot(tangent, across) * bearing > 0)
-        bucket = (key * 0x9E3779B1 & 0xFFFFFFFF) >> 16
+        bucket = (key * 0x9E3779B1 & 0xFFFFFFFF) >> 16  # Fibonacci hashing
         keys[j] = bucket if (length > one) & (length < lengths) else -1
         turns[j] = (np.int32(turn) & 63) << 10
 
@@ -122,59 +129,62 @@ def _pose(fixed: Array, i: int, moving: Array, j: int, turn: float, pose: Array)
 
 
 @kernel
-def _voted(
-    fixed: Voter, marks: Array, count: int, first: int, last: int, peaks: int, q: float, z: float
-) -> tuple[Array, Array]:
-    poses, votes = np.zeros(((last - first) * peaks, 4, 4)), np.zeros((last - first) * peaks)
+def _tally(starts: Array, entries: Array, keys: Array, turns: Array, cells: Array) -> None:
+    """Count one mark's votes into `cells`, which is (`TURNS`, `MARKS`) flattened."""
+    pairs = 0
+    for k in range(len(keys)):
+        keys[pairs], turns[pairs] = keys[k], turns[k]
+        pairs += keys[k] >= 0
+    cells[:] = 0
+    for k in range(pairs):
+        start, end, turn = np.uint64(starts[keys[k]]), np.uint64(starts[keys[k] + 1]), turns[k]
+        size = end - start
+        weight = 2 + (size < 128) + (size < 64) + (size < 32) + (size < 16) + (size < 8)  # rare keys say more
+        for at in range(start, end):
+            entry = entries[at] - turn
+            cells[np.uint64((entry >> 1 & 0x7C00) | (entry & 0x3FF))] += weight
+
+
+@kernel
+def _voted(fixed: Voter, marks: Array, count: int, references: int) -> tuple[Array, Array]:
+    """`PEAKS` poses, and their merit, for each of the first `references` marks, paired with the first `count`."""
+    poses, merits = np.zeros((references * PEAKS, 4, 4)), np.zeros(references * PEAKS)
     keys, turns = np.empty(count, np.int32), np.empty(count, np.int32)
-    tally, best = np.empty((TURNS, MARKS), np.uint16), np.empty(MARKS, np.uint16)
-    total, merit = np.empty(MARKS, np.uint16), np.empty(MARKS, np.int32)
-    cells, starts, entries, folds = tally.ravel(), fixed.starts, fixed.entries, fixed.marks[FOLD]
-    for j in range(first, last):
+    tally, merit = np.empty((TURNS, MARKS), np.uint16), np.zeros(MARKS, np.int32)
+    best, total, folds = np.empty(MARKS, np.uint16), np.empty(MARKS, np.uint16), fixed.marks[FOLD]
+    for j in range(references):
         _keys(marks, j, count, fixed.bins, keys, turns)
-        pairs = 0
-        for k in range(count):
-            keys[pairs], turns[pairs] = keys[k], turns[k]
-            pairs += keys[k] >= 0
-        cells[:] = 0
+        _tally(fixed.starts, fixed.entries, keys, turns, tally.ravel())
         best[:] = 0
         total[:] = 0
-        for k in range(pairs):
-            start, end, turn = np.uint64(starts[keys[k]]), np.uint64(starts[keys[k] + 1]), turns[k]
-            size = end - start
-            weight = 2 + (size < 128) + (size < 64) + (size < 32) + (size < 16) + (size < 8)  # rare keys say more
-            for at in range(start, end):
-                entry = entries[at] - turn
-                cells[np.uint64((entry >> 1 & 0x7C00) | (entry & 0x3FF))] += weight
         for turn in range(TURNS):
             this, following = tally[turn], tally[(turn + 1) % TURNS]
             for i in range(MARKS):
                 best[i] = max(best[i], np.uint16(this[i] + following[i]))
                 total[i] += this[i]
-        merit[:] = 0
         for i in range(min(len(folds), MARKS)):
+            # Some marks draw votes at every turn, so a peak counts by how far it stands above chance.
             chance = f32(total[i]) * f32(2 / TURNS)
-            merit[i] = np.int32(f32(64) * (f32(best[i]) - f32(q) * chance) / np.sqrt(f32(1) + f32(z) * chance)) * (
-                abs(folds[i] - marks[FOLD, j]) < f32(FOLDS_MATCH)
-            )
-        for slot in range((j - first) * peaks, (j - first + 1) * peaks):
+            excess = f32(64) * (f32(best[i]) - chance) / np.sqrt(f32(1) + f32(0.2) * chance)
+            merit[i] = np.int32(excess) * (abs(folds[i] - marks[FOLD, j]) < f32(FOLDS_MATCH))
+        for slot in range(j * PEAKS, (j + 1) * PEAKS):
             top = 0
             for i in range(MARKS):
                 top = max(top, merit[i] * MARKS + i)
-            votes[slot], i = divmod(top, MARKS)
+            merits[slot], i = divmod(top, MARKS)
             most, merit[i] = best[i], 0
             for turn in range(TURNS):
                 following = tally[(turn + 1) % TURNS, i]
                 if most and tally[turn, i] + following == most:
                     _pose(fixed.marks, i, marks, j, (turn + 0.25 + following / most) * 2 * np.pi / TURNS, poses[slot])
-    return poses, votes
+    return poses, merits
 
 
-def proposals(fixed: Voter, moving: Voter, references: int, peaks: int, keep: int) -> Array:
-    """The `keep` poses (n, 4, 4) of the moving piece with most votes, from `peaks` for each of its first marks."""
+def proposals(fixed: Voter, moving: Voter, references: int, keep: int) -> Array:
+    """The `keep` poses (n, 4, 4) of the moving piece with most votes from its first `references` marks."""
     # As many of the moving piece's marks as make them as dense as the fixed piece's.
     count = min(int(MARKS * moving.extent / fixed.extent) + MARKS // 8, moving.marks.shape[1])
-    poses, votes = _voted(fixed, moving.mirrored, count, 0, min(references, count), peaks, P["q"], P["z"])
+    poses, votes = _voted(fixed, moving.mirrored, count, min(references, count))
     best = np.argsort(-votes, kind="stable")[:keep]
     return poses[best[votes[best] > 0]]
 
@@ -186,36 +196,16 @@ def _voter(marks: Array, mirror: list[int], bins: Bins, crowd: int, extent: floa
     return Voter(columns, mirrored, bins, *_table(columns, bins, crowd), extent)
 
 
-P = dict(
-    q=1.0,
-    z=0.2,
-    ew=1.0,
-    sl=1.4,
-    sn=6.5,
-    ss=7.0,
-    st=6.0,
-    sc=500,
-    sm=0,
-    el=1.2,
-    en=11.0,
-    es=3.5,
-    et=2.5,
-    eb=2.2,
-    ec=120,
-    er=2.5,
-)
-
-
 def face_voter(index: PieceIndex) -> Voter:
     """Marks on the surface, most where it is rough. A neighbour has them with opposite normals."""
     surfels = index.surfels[:SPREAD].astype(float)
     extent = float(index.surfels[:, AREA].astype(float) @ index.surfels[:, WEIGHT])
     step = max((extent / MARKS) ** 0.5, 0.9 * index.spacing)
-    normals = unit(surfels[:, NORMAL:FINE] - P["sm"] * surfels[:, FINE:COARSE])
+    normals = surfels[:, NORMAL:FINE]
     axes = unit(np.cross(normals, np.eye(3)[np.abs(normals).argmin(1)]))
     marks = np.c_[surfels[:, :NORMAL], normals, axes, np.zeros(len(normals))]
-    bins = Bins(P["sl"] * step, P["sn"], P["ss"], P["st"], 0.0)
-    return _voter(marks, [3, 4, 5], bins, P["sc"], MARKS * step**2)
+    bins = FACE_BINS._replace(length=FACE_BINS.length * step)
+    return _voter(marks, [3, 4, 5], bins, FACE_CROWD, MARKS * step**2)
 
 
 def edge_voter(index: PieceIndex) -> Voter:
@@ -229,8 +219,8 @@ def edge_voter(index: PieceIndex) -> Voter:
     rougher = (roughness[:, ::-1] / roughness).T.ravel()
     fold = np.vecdot(outer, broken)[:, None]
     marks = np.c_[np.tile(ridges[:, :3], (2, 1)), outer, unit(broken - fold * outer), fold]
-    likely = rougher > 1 / P["er"]
-    weights = np.minimum(rougher, 2) ** P["ew"] * (1.2 - np.abs(fold[:, 0]))
+    likely = rougher > SMOOTHEST_BREAK
+    weights = np.minimum(rougher, 2) * (1.2 - np.abs(fold[:, 0]))
     marks = marks[likely][spread_order(marks[likely, :3], weights[likely], MARKS)]
     step = max(index.spacing, index.area**0.5 / 60)
-    return _voter(marks, [6, 7, 8, 9], Bins(P["el"] * step, P["en"], P["es"], P["et"], P["eb"]), P["ec"], 1.0)
+    return _voter(marks, [6, 7, 8, 9], EDGE_BINS._replace(length=EDGE_BINS.length * step), EDGE_CROWD, 1.0)

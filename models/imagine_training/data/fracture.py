@@ -1,16 +1,18 @@
 """Simulated broken objects and scans of their pieces, for fitting the verifier, for tests and for benchmarks."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 import numpy as np
 from manifold3d import CrossSection, Manifold
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from imagine_models.fragments.cloud import surface_samples, thinned, unit
+from imagine_models.fragments.index import PieceIndex, index_piece
 from imagine_models.geometry.mesh import Array, Mesh, moved, rigid
 
 SIZE = 300.0  # every object's diagonal; all lengths in this file are on that scale
@@ -66,8 +68,8 @@ def random_field(rng: Generator, shortest: float, longest: float, slope: float) 
     return lambda points: np.sin((points @ frequencies.T + phases).astype(np.float32)) @ amplitudes
 
 
-def _warped(solid: Manifold, facet: float, field: Callable[[Array], Array]) -> Manifold:
-    return solid.refine_to_length(facet).warp_batch(lambda points: points + field(points))
+def _warped(solid: Manifold, facet: float, bend: Callable[[Array], Array]) -> Manifold:
+    return solid.refine_to_length(facet).warp_batch(lambda points: points + bend(points))
 
 
 def _vessel(rng: Generator, height: float) -> Manifold:
@@ -107,23 +109,23 @@ def whole(shape: str, rng: Generator) -> Manifold:
     return solid
 
 
-def _mesh(solid: Manifold) -> Mesh:
+def as_mesh(solid: Manifold) -> Mesh:
     mesh = solid.to_mesh64()
     return Mesh(np.array(mesh.vert_properties[:, :3]), np.array(mesh.tri_verts, np.int64))
 
 
 def _cracked(solid: Manifold, material: Material, rng: Generator) -> list[Manifold]:
     """Two sides of one crack, which tends to cross the solid's long direction."""
-    points = surface_samples(_mesh(solid), 500)[0]
+    points = surface_samples(as_mesh(solid), 500)[0]
     centre = points.mean(0)
     across = unit(np.cov(points.T) @ rng.normal(size=3))
     turn = Rotation.align_vectors([across], [(0, 0, 1)])[0] * Rotation.from_euler("z", rng.uniform(0, 7))
     frame = rigid(turn.as_matrix(), centre + across * rng.normal(0, 0.3) * (points @ across).std())
     width = 2.4 * np.linalg.norm(points - centre, axis=1).max()
-    field = random_field(rng, 2.5 * material.facet, max(150, 4 * material.facet), material.roughness)
+    bend = random_field(rng, 2.5 * material.facet, max(150, 4 * material.facet), material.roughness)
 
     def raised(corners: Array) -> Array:
-        return corners + np.where(corners[:, 2:] > -width / 2, field(corners) * (0, 0, 1), 0)
+        return corners + np.where(corners[:, 2:] > -width / 2, bend(corners) * (0, 0, 1), 0)
 
     # Only the top of this box needs fine triangles, so it is refined while it is thin.
     slab = Manifold.cube((width, width, 1e-3), True).refine_to_length(material.facet)
@@ -133,8 +135,8 @@ def _cracked(solid: Manifold, material: Material, rng: Generator) -> list[Manifo
 
 def _shattered(solid: Manifold, count: int, material: Material, rng: Generator) -> list[Manifold]:
     """Voronoi cells, all bent by one field."""
-    seeds = rng.permutation(surface_samples(_mesh(solid), 500)[0])[:count] * rng.uniform(0.7, 1, (count, 1))
-    field = random_field(rng, 4 * material.facet, 150, material.roughness)
+    seeds = rng.permutation(surface_samples(as_mesh(solid), 500)[0])[:count] * rng.uniform(0.7, 1, (count, 1))
+    bend = random_field(rng, 4 * material.facet, 150, material.roughness)
     room = solid.hull().scale((1.25, 1.25, 1.25))
     pieces = []
     for index, seed in enumerate(seeds):
@@ -142,7 +144,7 @@ def _shattered(solid: Manifold, count: int, material: Material, rng: Generator) 
         for other in np.delete(seeds, index, 0):
             inward = unit(seed - other)
             cell = cell.trim_by_plane(inward, inward @ (seed + other) / 2)
-        pieces.append(solid ^ _warped(cell, material.facet, field))
+        pieces.append(solid ^ _warped(cell, material.facet, bend))
     return pieces
 
 
@@ -154,12 +156,12 @@ def broken(solid: Manifold, count: int, material: Material, rng: Generator) -> l
         return [piece for part in parts for piece in part.decompose() if piece.volume() > least]
 
     if material.shattered:
-        return [_mesh(piece) for piece in loose(_shattered(solid, count, material, rng))]
+        return [as_mesh(piece) for piece in loose(_shattered(solid, count, material, rng))]
     pieces = [solid]
     while len(pieces) < count:
         chosen = int(np.argmax([piece.volume() * rng.uniform(0.3, 1) for piece in pieces]))
         pieces += loose(_cracked(pieces.pop(chosen), material, rng))
-    return [_mesh(piece) for piece in pieces]
+    return [as_mesh(piece) for piece in pieces]
 
 
 def joins(pieces: Sequence[Mesh]) -> dict[tuple[int, int], float]:
@@ -202,14 +204,54 @@ def scanned(piece: Mesh, scanner: Scanner, rng: Generator) -> Scan:
     return Scan(Mesh(points, np.empty((0, 3), np.int64)), normals if scanner.normals else None, np.linalg.inv(away))
 
 
+@dataclass
+class Pile:
+    """Scans of pieces from any number of objects, with the truth about them. Piece 3 of object `a` is `a-3`."""
+
+    scans: dict[str, Scan] = field(default_factory=dict)
+    joins: dict[str, dict[str, float]] = field(default_factory=dict)
+
+    def add(self, item: str, pieces: Sequence[Mesh], scanners: Sequence[Scanner], rng: Generator) -> list[str]:
+        """Scan the pieces of one object, each with its scanner. Returns their names."""
+        names = [f"{item}-{number}" for number in range(len(pieces))]
+        for name, piece, scanner in zip(names, pieces, scanners, strict=True):
+            self.scans[name], self.joins[name] = scanned(piece, scanner, rng), {}
+        for (a, b), share in joins(pieces).items():
+            self.joins[names[a]][names[b]] = self.joins[names[b]][names[a]] = share
+        return names
+
+    def remove(self, name: str) -> None:
+        del self.scans[name]
+        for other in self.joins.pop(name):
+            del self.joins[other][name]
+
+    def indices(self) -> dict[str, PieceIndex]:
+        return {name: index_piece(name, scan.mesh, scan.normals) for name, scan in self.scans.items()}
+
+    def between(self, anchor: str, piece: str) -> Array:
+        """The true pose of a piece's scan in the frame of the anchor's."""
+        return np.linalg.solve(self.scans[anchor].home, self.scans[piece].home)
+
+    def error(self, anchor: str, piece: str, matrix: ArrayLike) -> float:
+        """How far a pose is from `between`. Under 1 is right: within 5 degrees, and 2% of the object."""
+        if anchor.rpartition("-")[0] != piece.rpartition("-")[0]:
+            return np.inf
+        slip, centre = (
+            np.linalg.solve(self.between(anchor, piece), np.asarray(matrix)),
+            self.scans[piece].mesh.vertices.mean(0),
+        )
+        degrees = np.degrees(np.arccos(np.clip((np.trace(slip[:3, :3]) - 1) / 2, -1, 1)))
+        return float(max(degrees / 5, np.linalg.norm(moved(centre, slip) - centre) / (0.02 * SIZE)))
+
+
 def random_object(rng: Generator) -> list[Mesh]:
     """Any shape in any material, in 4 to 14 pieces: rough, faceted or sawn."""
     kind = rng.random()
-    if kind < 0.4:
+    if kind < 0.35:
         material = Material(rng.uniform(0.15, 0.5), 3, shattered=True)
-    elif kind < 0.7:
+    elif kind < 0.65:
         material = Material(rng.uniform(0.15, 0.65), rng.uniform(2, 4))
-    elif kind < 0.94:
+    elif kind < 0.92:
         material = Material(rng.uniform(0.2, 0.8), rng.uniform(6, 30))
     else:
         material = Material(0, 50)
@@ -221,9 +263,31 @@ def random_scanner(rng: Generator) -> Scanner:
     worn = rng.random() < 0.4
     return Scanner(
         spacing=rng.uniform(1.4, 3.3),
-        noise=rng.uniform(0.3, 1.5) if rng.random() < 0.12 else rng.uniform(0.02, 0.2),
+        noise=0.3 * 16 ** rng.random() if rng.random() < 0.2 else rng.uniform(0.02, 0.2),
         wear=rng.uniform(2, 6) * worn,
         warp=rng.uniform(0, 0.3) * worn,
         gridded=bool(rng.random() < (0.7 if worn else 0.2)),
         normals=bool(rng.random() < 0.7),
     )
+
+
+def random_pile(seeds: Iterable[int]) -> Pile:
+    """One random object for each seed, with a random scanner of its own."""
+    pile = Pile()
+    for seed in seeds:
+        rng = np.random.default_rng(seed)
+        pieces = random_object(rng)
+        scanner = random_scanner(rng)
+        scanners = [replace(scanner, spacing=scanner.spacing * rng.uniform(0.85, 1.15)) for _ in pieces]
+        pile.add(str(seed), pieces, scanners, rng)
+    return pile
+
+
+def excavated(seeds: Sequence[int], strays: Sequence[int]) -> Pile:
+    """Objects that each lack a fifth of their pieces, and one piece of each of the objects with a seed in `strays`."""
+    pile, rng = random_pile([*seeds, *strays]), np.random.default_rng(seeds)
+    for seed in [*seeds, *strays]:
+        names = rng.permutation([name for name in pile.scans if name.startswith(f"{seed}-")]).tolist()
+        for name in names[1:] if seed in strays else names[: round(len(names) / 5)]:
+            pile.remove(name)
+    return pile
