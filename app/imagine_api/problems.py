@@ -37,6 +37,7 @@ STATUSES = {
     "internal_error": 500,
     "worker_crashed": 500,
     "timeout": 504,
+    "result_unstorable": 507,
 }
 
 

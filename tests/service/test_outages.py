@@ -76,7 +76,7 @@ def test_a_job_that_outlasts_the_drain_is_handed_back_unpunished(cluster):
     api.signal(signal.SIGTERM)
     assert api.wait() == 0
     job = cluster.backend().jobs.get(faults.OWNER, job_id)
-    assert (job.status, job.crashes) == ("queued", 0)
+    assert (job.status, job.strikes) == ("queued", 0)
 
 
 def test_a_redis_outage_longer_than_a_lease_is_a_503_and_loses_no_work(cluster, redis, tmp_path):
@@ -112,13 +112,14 @@ def test_a_full_redis_is_a_503_and_not_ready(cluster, redis):
 
 def test_a_store_that_is_down_is_a_503_and_accepted_jobs_wait_for_it(cluster, tmp_path):
     needs("weed")
+    cluster.set(max_attempts=1)
     s3, api = cluster.s3(), cluster.api().wait_until_ready()
     job_id = start_job(api, wait_for=str(tmp_path / "gate"))
     s3.signal(signal.SIGKILL)
     (tmp_path / "gate").touch()
     for refused in (post(api.client), api.client.get("/readyz")):
         assert (refused.status_code, refused.json()["code"]) == (503, "storage_unavailable")
-    until(lambda: api.client.get(f"/v1/jobs/{job_id}").json()["attempts"] > 3)
+    job_when(api.client, job_id, "queued")
     s3.wait()
     s3.start()
     assert job_when(api.client, job_id, "succeeded", "failed")["error"] is None
@@ -142,6 +143,15 @@ def test_a_full_disk_is_a_503_and_never_half_a_job(cluster, room, size, code):
     until(lambda: faults.swept(backend))
     assert (api.client.get("/v1/jobs").json()["jobs"], faults.stored_files(backend)) == ([], set())
     assert post(api.client, filler=bytes(size)).status_code == 202
+
+
+def test_a_result_that_the_disk_has_no_room_for_fails_alone(cluster):
+    cluster.set(max_attempts=2)
+    api = cluster.api().wait_until_ready()
+    resource.prlimit(api.children()[0], resource.RLIMIT_FSIZE, (2**16, resource.RLIM_INFINITY))
+    large, small = post(api.client, filler=bytes(2**17)).json(), post(api.client).json()
+    assert job_when(api.client, large["id"], "failed")["error"]["code"] == "result_unstorable"
+    assert job_when(api.client, small["id"], "succeeded")["attempts"] == 1
 
 
 def test_workers_are_rq_workers_and_nothing_in_redis_is_pickled(cluster, redis, tmp_path):

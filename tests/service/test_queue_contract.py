@@ -108,7 +108,7 @@ def test_only_crashes_use_up_attempts(open_backend):
     job, statuses = submit(backend), []
     for crashed in (False, True, False, False, True):
         claimed = backend.jobs.claim(job.id, "worker").job
-        statuses.append(backend.jobs.settle(claimed, Interrupted(reason="test", crashed=crashed)).status)
+        statuses.append(backend.jobs.settle(claimed, Interrupted(reason="test", counts=crashed)).status)
     assert statuses == ["queued"] * 4 + ["failed"]
     assert backend.jobs.get("ann", job.id).error.code == "worker_crashed"
 

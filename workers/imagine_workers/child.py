@@ -93,7 +93,8 @@ def _run(order: Order, tasks: Tasks, storage: Storage, stages: _Stages) -> Outco
         return Failed(error=Failure(code=error.code, detail=error.detail))
     except Unavailable as error:
         log.warning("%s", error)
-        return Interrupted(reason=error.code)
+        # If the store takes other files, the fault is this job's, and it must not hold up the queue for ever.
+        return Interrupted(reason=error.code, counts=storage.is_up())
     except Exception:
         log.exception("Job %s raised an error", order.job.id)
         detail = f"The job failed because of a fault in the service. Its logs have the cause under job {order.job.id}."

@@ -34,6 +34,16 @@ SPOOL_BYTES = 8 * 2**20  # a larger upload is packed on disk
 LONG_KINDS = ("collection", "reassembly")  # their time grows with the number of pieces
 RENEW_AFTER = 0.25  # of a lease, so that several renewals in a row may fail
 
+CRASHED = Failure(
+    code="worker_crashed",
+    detail="The worker died at each attempt at this job. Its files may need more memory than a worker has, or crash a "
+    "reader: try lighter files or another format.",
+)
+UNSTORABLE = Failure(
+    code="result_unstorable",
+    detail="The file store refused this job's files at each attempt, and may be nearly full. Send the job again later.",
+)
+
 
 def new_id() -> str:
     return uuid4().hex
@@ -213,7 +223,7 @@ class Jobs:
         def change(id: str, transaction: Transaction) -> Job | None:
             job = transaction.view.get(Job, id)
             if job and job.status == "running" and job.due_at < transaction.view.now():
-                return self._conclude(transaction, job, Interrupted(reason="worker_lost", crashed=True))
+                return self._conclude(transaction, job, Interrupted(reason="worker_lost", counts=True))
             return None
 
         with self._queue.view() as view:
@@ -254,15 +264,12 @@ class Jobs:
                 return self._end(transaction, job, "failed", error=outcome.error)
             case Interrupted():
                 tallies.count(transaction, "interruptions", outcome.reason)
-                crashes = job.crashes + outcome.crashed
-                if crashes >= self._settings.max_attempts:
-                    detail = (
-                        f"The worker died {crashes} times while it ran this job. Its files may need more memory than "
-                        "a worker has, or crash a reader: try lighter files or another format."
-                    )
-                    return self._end(transaction, job, "failed", error=Failure(code="worker_crashed", detail=detail))
+                strikes = job.strikes + outcome.counts
+                if strikes >= self._settings.max_attempts:
+                    failure = UNSTORABLE if outcome.reason == "storage_unavailable" else CRASHED
+                    return self._end(transaction, job, "failed", error=failure)
                 self._discard_attempt(transaction, job)
-                again = job.but(status="queued", progress=Progress(stage="queued", fraction=0), crashes=crashes)
+                again = job.but(status="queued", progress=Progress(stage="queued", fraction=0), strikes=strikes)
                 transaction.put(again, replacing=job)
                 return again
 

@@ -43,11 +43,11 @@ class Failed(Frozen):
 
 
 class Interrupted(Frozen):
-    """Worth another attempt. Only one that `crashed` counts against the job."""
+    """Worth another attempt. It `counts` against the job if the job may be the cause."""
 
     type: Literal["interrupted"] = "interrupted"
     reason: str
-    crashed: bool = False
+    counts: bool = False
 
 
 Outcome = Done | Failed | Interrupted

@@ -50,7 +50,7 @@ class Failure(Frozen):
 
 
 class Job(Record):
-    """`attempt` counts claims and fences off a worker that lost the job; `crashes` counts those that ended in a death.
+    """`attempt` counts claims and fences off a worker that lost the job; `strikes` counts those that it may have ended.
 
     `due_at` is the end of the lease while it runs, and of its retention once it has ended. An export is a job of its
     own, hidden from lists, that lives and goes with its `parent`.
@@ -70,7 +70,7 @@ class Job(Record):
     files: list[str] = []
     worker: str | None = None
     attempt: int = 0
-    crashes: int = 0
+    strikes: int = 0
     created_at: float = 0
     started_at: float | None = None
     ended_at: float | None = None

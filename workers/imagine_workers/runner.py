@@ -65,7 +65,7 @@ class Runner:
         self._write(line(order))
 
     def receive(self, timeout: float) -> Reply | None:
-        """The next reply, if one comes in time. The death of the process is an `Interrupted` that `crashed`."""
+        """The next reply, if one comes in time. The death of the process is an `Interrupted` that `counts`."""
         with suppress(Empty):
             return self._replies.get(timeout=timeout)
         return None
@@ -99,4 +99,4 @@ class Runner:
                 self._replies.put(REPLY.validate_json(reply))
         self._process.kill()
         self._process.wait()
-        self._replies.put(Interrupted(reason="process_died", crashed=True))
+        self._replies.put(Interrupted(reason="process_died", counts=True))

@@ -103,6 +103,12 @@ class Storage:
             with suppress(FileNotFoundError):  # another process checks at the same moment
                 obstore.delete(self._store, "probe")
 
+    def is_up(self) -> bool:
+        with suppress(Unavailable):
+            self.check()
+            return True
+        return False
+
     def _flush(self, key: str) -> None:
         """S3 answers once a file is durable; a folder has to be told, for the file and each name that leads to it."""
         if self._root and os.name == "posix":

@@ -116,7 +116,9 @@ class Worker:
             outcome = self._supervise(order)
             self._settle(job, outcome, time.monotonic() - started)
         if isinstance(outcome, Interrupted) and outcome.reason == "storage_unavailable":
-            self._pool.stopping.wait(IDLE_SECONDS)
+            # The next job would be computed for nothing too.
+            while not self._pool.stopping.wait(IDLE_SECONDS) and not self._pool.backend.storage.is_up():
+                pass
 
     def _load(self) -> None:
         """Models that cannot be loaded stop the whole pool, and the process ends with the reason."""

@@ -4,6 +4,9 @@ import sys
 
 import typer
 
+from imagine_api.cli.assemble import assemble
+from imagine_api.cli.batch import batch
+from imagine_api.cli.reassemble import reassemble
 from imagine_api.cli.serve import serve
 from imagine_api.cli.worker import worker
 from imagine_models.errors import InputError
@@ -14,6 +17,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(assemble)
+app.command()(batch)
+app.command()(reassemble)
 app.command()(serve)
 app.command()(worker)
 

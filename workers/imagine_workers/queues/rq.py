@@ -4,6 +4,7 @@ The record is the truth and the ticket only delivers it. RQ's own states, leases
 dead worker's job would wait minutes for them and a cancelled one could still finish.
 """
 
+import logging
 import random
 import time
 from collections.abc import Callable, Iterator
@@ -14,7 +15,7 @@ from threading import Event
 from typing import Any
 
 import rq
-from redis import Redis, RedisError, WatchError
+from redis import Redis, RedisError, ResponseError, WatchError
 from redis.backoff import NoBackoff
 from redis.client import Pipeline
 from redis.retry import Retry
@@ -24,6 +25,8 @@ from rq.worker import WorkerStatus
 
 from imagine_workers.queues.base import IDLE_SECONDS, Consumer, Queue, T, Transaction, View, outages
 from imagine_workers.records import LANES, Job, Lane, Record
+
+log = logging.getLogger(__name__)
 
 PREFIX = "imagine:"
 TIMEOUT_SECONDS = 3  # a Redis that takes longer is down; more than a blocking wait for a ticket
@@ -134,9 +137,16 @@ class RqQueue(Queue):
     def listen(self, on_end: Callable[[str], None], stop: Event) -> None:
         with outages(RedisError), self.redis.pubsub(ignore_subscribe_messages=True) as news:
             news.subscribe(PREFIX + "ended")
+            self._warn_if_forgetful()
             while not stop.is_set():
                 if message := news.get_message(timeout=IDLE_SECONDS):
                     on_end(message["data"].decode())
+
+    def _warn_if_forgetful(self) -> None:
+        with suppress(ResponseError):  # an account may not be allowed to ask
+            info: Any = self.redis.info()
+            if not info.get("aof_enabled") or info.get("maxmemory_policy", "").startswith("allkeys"):
+                log.warning("This Redis can lose jobs: set `appendonly yes` and `maxmemory-policy noeviction`")
 
 
 def _if_queued(record: Record | None) -> Job | None:
@@ -165,6 +175,9 @@ class _TicketWorker(rq.SimpleWorker):
 
     def subscribe(self) -> None:
         """RQ's stop commands are not needed: a worker sees in the record that its job was cancelled."""
+
+    def check_for_suspension(self, burst: bool) -> None:
+        """A suspended RQ worker would neither drain nor stop counting as ready."""
 
     def dequeue_job_and_maintain_ttl(
         self, timeout: int | None, max_idle_time: int | None = None
