@@ -17,13 +17,14 @@ HERE = Path(__file__).parent
 
 @pytest.fixture(scope="session")
 def item():
-    """A small generated table, in metres, each of whose parts is one solid."""
+    """A small generated table, in metres, with straight legs, each of whose parts is one solid."""
     rng = np.random.default_rng(3)
     while True:
         table = furniture.generate(rng, "table")
         solids = [forms.like(part.vertices, part.faces) for part in table.parts]
         simple = all(solid.body_count == 1 and solid.is_volume and len(solid.faces) < 100 for solid in solids)
-        if simple and 5 <= len(solids) <= 9:
+        plain = all(solid.volume > 0.6 * solid.extents.prod() for solid in solids)
+        if simple and plain and 5 <= len(solids) <= 9:
             return table
 
 

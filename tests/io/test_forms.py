@@ -66,6 +66,19 @@ def test_every_form_is_written_as_a_valid_glb(parts, form, validate):
     validate(preview((forms.EXACT | forms.CLOSE | forms.CLOUDS)[form](parts)))
 
 
+@pytest.mark.parametrize(
+    "heavy", [forms.box(900, 3, 600), trimesh.creation.torus(400, 5, 96, 8)], ids=["board", "hoop"]
+)
+def test_a_heavy_part_is_solved_light_and_exported_whole(heavy):
+    while len(heavy.faces) < 90_000:
+        heavy = heavy.subdivide()
+    kit = read_parts([Upload("heavy.stl", forms.stl(heavy))], Options(split="files"))
+    (light,) = in_millimetres(kit)
+    assert len(light.faces) < len(heavy.faces) / 3 < len(kit.parts[0].shape.mesh.faces)
+    assert apart(light, heavy) < 1.5
+    assert forms.like(light.vertices, light.faces).volume == pytest.approx(heavy.volume, rel=0.1)
+
+
 def test_parts_far_from_the_origin_lose_nothing(parts):
     far = {name: forms.like(mesh.vertices + 5e9, mesh.faces) for name, mesh in parts.items()}
     kit = read_parts(forms.EXACT["OBJ"](far), Options())

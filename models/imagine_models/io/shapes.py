@@ -9,11 +9,12 @@ import numpy as np
 from imagine_models.geometry.mesh import Array, Mesh, moved, rigid
 from imagine_models.geometry.raster import face_normals
 from imagine_models.io.clouds import surface_of
+from imagine_models.io.coarse import coarsened
 from imagine_models.io.model import Body, Patch, geometry
 from imagine_models.io.topology import distinct_rows, welded
 
-SAME = 2e-5  # of a part's size: more than text with six decimals loses, less than any difference that was meant
-SINGLE_PRECISION = 3e-7  # of its distance from the origin: what float32 loses there
+SAME = 1e-4  # of a part's radius: more than float32 or six decimals lose, less than any difference that was meant
+HEAVY = 50_000  # faces, past which a part is coarsened for computing; exports keep them all
 SLIVER = 1e-12  # of its size squared: a face this small has no direction
 
 
@@ -30,8 +31,11 @@ class Shape:
 
     @cached_property
     def surface(self) -> Mesh:
-        """For computing on: welded, each face once, its outside out. It has no faces if the shape has no area."""
-        mesh = welded(self.mesh) if len(self.mesh.faces) else surface_of(self.mesh.vertices)
+        """For computing on: light, welded, each face once, its outside out. No faces if the shape has no area."""
+        if len(self.mesh.faces) > HEAVY:
+            mesh = coarsened(self.mesh)
+        else:
+            mesh = welded(self.mesh) if len(self.mesh.faces) else surface_of(self.mesh.vertices)
         faces = mesh.faces[distinct_rows(np.sort(mesh.faces, axis=1))[0]]
         normals, areas = face_normals(mesh.vertices, faces)
         volume = np.einsum("ij,ij,i->", normals, mesh.vertices[faces[:, 0]], areas)
@@ -53,22 +57,21 @@ class Shapes:
         vertices = geometry(body.patches).vertices
         centre = scale * vertices.mean(0)
         shape = Shape(tuple(patch.moved(rigid(scale * np.eye(3), -centre)).baked() for patch in body.patches))
-        tolerance = SAME * np.abs(shape.mesh.vertices).max() + SINGLE_PRECISION * np.abs(centre).max()
         similar = self._by_counts[len(body.patches), len(vertices), len(shape.mesh.faces)]
         for earlier in similar:
-            if (rotation := _turn_between(earlier, shape, tolerance)) is not None:
+            if (rotation := _turn_between(earlier, shape)) is not None:
                 return earlier, rigid(rotation, centre)
         similar.append(shape)
         return shape, rigid(np.eye(3), centre)
 
 
-def _turn_between(one: Shape, other: Shape, tolerance: float) -> Array | None:
+def _turn_between(one: Shape, other: Shape) -> Array | None:
     if not np.array_equal(one.mesh.faces, other.mesh.faces) or not all(map(_same_looks, one.patches, other.patches)):
         return None
     left, _, right = np.linalg.svd(other.mesh.vertices.T @ one.mesh.vertices)
     rotation = left * [1, 1, np.linalg.det(left @ right)] @ right
     error = np.abs(moved(one.mesh.vertices, rigid(rotation, np.zeros(3))) - other.mesh.vertices).max()
-    return rotation if error <= tolerance else None
+    return rotation if error <= SAME * np.abs(one.mesh.vertices).max() else None
 
 
 def _same_looks(one: Patch, other: Patch) -> bool:
