@@ -87,6 +87,8 @@ def _problem(error: BaseException) -> Problem:
             if error.__cause__:
                 log.warning("%s", error)
             return Problem.of(error.code, error.detail, 503)
+        case RequestValidationError(body=bytes()):
+            return Problem.of("invalid_request", "Send the body as JSON, with `Content-Type: application/json`.")
         case RequestValidationError():
             faults = [
                 f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}"

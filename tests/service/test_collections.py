@@ -81,6 +81,13 @@ def test_a_query_for_an_unknown_piece_is_refused_at_once(serve):
         assert "z.ply" in refused.json()["detail"]
 
 
+def test_a_piece_is_found_whether_its_accents_are_composed_or_not(serve):
+    client, as_macos_saves_it = serve(), "pie\u0300ce.ply"
+    url = create(client, as_macos_saves_it)
+    job = client.post(f"{url}/matches", json={"query": [{"piece": "pi\u00e8ce.ply"}]}, headers=WAIT).json()
+    assert job["result"]["request"]["query"][0]["piece"] == as_macos_saves_it
+
+
 def test_long_reassemblies_do_not_starve_queries_when_there_is_a_second_worker(serve, tmp_path):
     client, gate = serve(workers=2), tmp_path / "gate"
     url = create(client, "a.ply", wait_for=str(gate))

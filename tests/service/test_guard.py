@@ -134,6 +134,12 @@ def test_a_malformed_request_is_a_problem_that_names_the_field_and_stores_nothin
     assert client.service.storage.listing() == []
 
 
+def test_json_sent_as_curl_sends_it_by_default_is_told_about_its_content_type(serve):
+    headers = {"Content-Type": "application/x-www-form-urlencoded"}
+    reply = serve(workers=0).post("/v1/assemblies/any/revisions", content=b"{}", headers=headers)
+    assert "Content-Type: application/json" in reply.json()["detail"]
+
+
 def test_options_may_be_a_file_and_an_empty_file_input_counts_as_none(serve):
     options = ("options", ("options.json", json.dumps({"seed": 3}).encode("utf-16")))
     reply = serve().post(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from math import inf
+from unicodedata import normalize
 
 from imagine_models.errors import InputError
 from imagine_models.io.limits import MAX_PIECES
@@ -22,13 +23,18 @@ def _owned(view: View, owner: str, id: str) -> Collection:
     return collection
 
 
-def pieces_named(collection: Collection, names: Iterable[str]) -> list[Piece]:
-    pieces = {piece.name: piece for piece in collection.pieces}
-    try:
-        return [pieces[name] for name in names]
-    except KeyError as error:
-        detail = f"The collection has no piece named {error}. GET /v1/collections/{collection.id} lists its pieces."
-        raise InputError("unknown_piece", detail) from None
+def pieces_named(collection: Collection, names: Iterable[str], code: str = "unknown_piece") -> list[Piece]:
+    """macOS uploads a name with its accents apart, and people type them composed: either finds the piece."""
+    exact = {piece.name: piece for piece in collection.pieces}
+    composed = {normalize("NFC", name): piece for name, piece in exact.items()}
+
+    def named(name: str) -> Piece:
+        if piece := exact.get(name) or composed.get(normalize("NFC", name)):
+            return piece
+        detail = f"The collection has no piece named {name!r}. GET /v1/collections/{collection.id} lists its pieces."
+        raise InputError(code, detail)
+
+    return [named(name) for name in names]
 
 
 def check_room(pieces: Sequence[Piece], names: Sequence[str]) -> None:
@@ -80,7 +86,7 @@ class Collections:
 
         def change(transaction: Transaction) -> None:
             collection = _owned(transaction.view, owner, id)
-            [piece] = pieces_named(collection, [name])
+            [piece] = pieces_named(collection, [name], "piece_not_found")
             rest = [other for other in collection.pieces if other is not piece]
             transaction.put(collection.but(pieces=rest), replacing=collection)
             self._sweeper.note(transaction, piece.folder)

@@ -14,9 +14,9 @@ class Request(BaseModel):
 class QueryPiece(Placement):
     """A piece and where it lies. A candidate can be sent back as it came: what was said about it is ignored."""
 
-    score: float | None = Field(default=None, exclude=True)
-    confidence: float | None = Field(default=None, exclude=True)
-    touches: list[str] | None = Field(default=None, exclude=True)
+    score: float | None = None
+    confidence: float | None = None
+    touches: list[str] | None = None
 
 
 class MatchRequest(Request):

@@ -1,7 +1,5 @@
 """Collections of fragments, and the questions that can be asked of them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, File, Response
@@ -9,7 +7,6 @@ from fastapi import APIRouter, Depends, File, Response
 from imagine_api import schemas
 from imagine_api.routes.common import MAKES_JOB, Submit, file_response, files_of, paged
 from imagine_api.service import Owner, TheService
-from imagine_models.errors import InputError
 from imagine_models.export.formats import MEDIA_TYPES
 from imagine_workers.collections import pieces_named
 from imagine_workers.records import Collection
@@ -26,15 +23,6 @@ def _collection(collection_id: str, service: TheService, owner: Owner) -> Collec
 
 
 TheCollection = Annotated[Collection, Depends(_collection)]
-
-
-@contextmanager
-def _piece_in_path() -> Iterator[None]:
-    """An unknown piece is a fault of the request in a body, but a missing resource in a path."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError("piece_not_found", error.detail) if error.code == "unknown_piece" else error from None
 
 
 @router.post("", **MAKES_JOB)
@@ -75,27 +63,26 @@ async def add_pieces(
 @router.get("/{collection_id}/pieces/{piece:path}", response_class=Response, responses={200: {"content": {GLB: {}}}})
 async def preview_piece(collection: TheCollection, piece: str, service: TheService) -> Response:
     """A light GLB of the piece, in the coordinates that a `matrix` applies to."""
-    with _piece_in_path():
-        [found] = pieces_named(collection, [piece])
+    [found] = pieces_named(collection, [piece], "piece_not_found")
     return await file_response(service, found.preview, "piece.glb", GLB)
 
 
 @router.delete("/{collection_id}/pieces/{piece:path}", status_code=204)
 def remove_piece(collection_id: str, piece: str, service: TheService, owner: Owner) -> None:
     """Take a piece out of the collection."""
-    with _piece_in_path():
-        service.collections.remove_piece(owner, collection_id, piece)
+    service.collections.remove_piece(owner, collection_id, piece)
 
 
 @router.post("/{collection_id}/matches", **MAKES_JOB)
 async def match(collection: TheCollection, asked: MatchRequest, submit: Submit) -> Response:
     """Rank the pieces that fit one piece or a partial assembly, with their poses."""
-    pieces_named(collection, (placed.piece for placed in asked.query))
-    return await submit("match", asked.model_dump(mode="json"), collection=collection.id)
+    pieces = pieces_named(collection, (placed.piece for placed in asked.query))
+    query = [{"piece": piece.name, "matrix": placed.matrix} for piece, placed in zip(pieces, asked.query, strict=True)]
+    return await submit("match", {"query": query, "limit": asked.limit}, collection=collection.id)
 
 
 @router.post("/{collection_id}/reassemblies", **MAKES_JOB)
 async def reassemble(collection: TheCollection, submit: Submit, asked: ReassemblyRequest = WHOLE_PILE) -> Response:
     """Rebuild separate objects from the pieces, and leave strays unplaced."""
-    pieces_named(collection, asked.pieces or ())
-    return await submit("reassembly", asked.model_dump(mode="json"), collection=collection.id)
+    names = asked.pieces and [piece.name for piece in pieces_named(collection, asked.pieces)]
+    return await submit("reassembly", {"pieces": names}, collection=collection.id)
