@@ -30,7 +30,10 @@ class Network:
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # shapes change at every step
         options.log_severity_level = 3
-        providers = [CUDA] if device != "cpu" and CUDA in onnxruntime.get_available_providers() else []
+        providers = []
+        if device != "cpu" and CUDA in onnxruntime.get_available_providers():
+            onnxruntime.preload_dlls(directory="")  # CUDA and cuDNN may have come as Python packages
+            providers = [(CUDA, {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": 0})]
         self.session = onnxruntime.InferenceSession(model, options, [*providers, "CPUExecutionProvider"])
         self.session.disable_fallback()
         self.inputs = [node.name for node in self.session.get_inputs()]

@@ -7,6 +7,7 @@ training resume.
 import hashlib
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -24,7 +25,7 @@ from imagine_training.networks.relations import Question, Related, Relations
 
 PREFIX = "network."
 STEP_INPUTS = (*Context._fields, "done_part", "done_turn", "done_boxes", "cache",
-               "given_part", "given_turn", "given_boxes", "free", "noise", "heat")  # fmt: skip
+               "given_part", "given_turn", "given_boxes", "free", "noise", "heat", "slack")  # fmt: skip
 STEP_OUTPUTS = (*Steps._fields, "rows", "log_chances")
 
 
@@ -50,14 +51,15 @@ class ExportedRelations(Exported):
 
 
 class ExportedStep(Exported):
-    """One step of sampling, for a batch of samples of one kit."""
+    """For a batch of samples of one kit, the steps that the cache lacks: one when sampling, all when scoring."""
 
     inputs, outputs = STEP_INPUTS, STEP_OUTPUTS
 
     def forward(self, *tensors: Tensor) -> tuple[Tensor, ...]:
         context, rest = Context(*tensors[:10]), tensors[10:]
         history, sampler = Steps(*rest[:3]), Sampler(Steps(*rest[4:7]), *rest[7:])
-        seen = torch.ones(1, 1, history.part.shape[1], dtype=torch.bool)
+        places = torch.arange(history.part.shape[1])
+        seen = (torch.arange(rest[4].shape[1]) + rest[3].shape[1])[None, :, None] >= places
         step, rows = self.network(context, history, rest[3], seen, sampler)
         return *step, rows, torch.stack(sampler.log_chances, -1)
 
@@ -68,23 +70,27 @@ def exported(extractor: Extractor, relations: Relations, poser: Poser) -> dict[s
 
 
 @torch.no_grad()
-def _traces(relations: Exported) -> dict[str, dict[str, tuple[Tensor, dict[int, object]]]]:
-    """For each network, an example of each input with its axes that vary."""
-    count, samples, steps = 7, 5, 4
-    parts, batch, earlier = (torch.export.Dim(name) for name in ("parts", "samples", "earlier"))
+def _traces(relations: Exported) -> dict[str, tuple[Tensor, dict[int, Any]]]:
+    """An example of each input with its axes that vary."""
+    count, samples, earlier, steps = 7, 5, 4, 2
+    varies = torch.export.Dim.DYNAMIC
     index = torch.zeros(1, count, dtype=torch.int64)
     shapes = {"outlines": (count, CELLS + 3), "matches": (count, MATCH_WIDTH), "support": (count, 26, 3), "box": (3,),
               "nodes": (NODE_COUNT, NODE_WIDTH), "features": (FEATURE_COUNT, FEATURE_WIDTH)}  # fmt: skip
     kit = {name: torch.rand(1, *shape) for name, shape in shapes.items()}
     kit |= {name: index.clone() for name in ("kind", "group", "member", "label")}
     kit |= zip(relations.outputs, relations(*(kit[name] for name in relations.inputs)), strict=True)
-    traced = {name: (tensor, {1: parts} if tensor.shape[1] == count else {}) for name, tensor in kit.items()}
-    for prefix, length, axes in (("done", steps, {0: batch, 1: earlier + 1}), ("given", 1, {0: batch})):
-        traced |= {f"{prefix}_{name}": (torch.zeros(samples, length).long(), axes) for name in ("part", "turn")}
-        traced[f"{prefix}_boxes"] = (torch.rand(samples, length, 9), axes)
-    traced["cache"] = (torch.rand(samples, steps - 1, CACHE_WIDTH), {0: batch, 1: earlier})
-    traced["free"] = (torch.ones(samples, 1, dtype=torch.bool), {0: batch})
-    traced["noise"], traced["heat"] = (torch.rand(samples, 1, 14), {0: batch}), (torch.ones(samples, 1), {0: batch})
+    traced = {name: (tensor, {1: varies} if tensor.shape[1] == count else {}) for name, tensor in kit.items()}
+    both = {0: varies, 1: varies}
+    for prefix, length in (("done", earlier + steps), ("given", steps)):
+        traced |= {f"{prefix}_{name}": (torch.zeros(samples, length).long(), both) for name in ("part", "turn")}
+        traced[f"{prefix}_boxes"] = (torch.rand(samples, length, 9), both)
+    traced["cache"], traced["noise"] = (
+        (torch.rand(samples, earlier, CACHE_WIDTH), both),
+        (torch.rand(samples, steps, 14), both),
+    )
+    traced["free"] = (torch.ones(samples, 1, dtype=torch.bool), {0: varies})
+    traced["heat"], traced["slack"] = (torch.ones(samples, 1), {0: varies}), (torch.zeros(1), {})
     traced["pixels"] = (torch.zeros(1, PICTURE_SIZE, PICTURE_SIZE, 3, dtype=torch.uint8), {})
     return traced
 

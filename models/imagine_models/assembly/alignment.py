@@ -7,11 +7,12 @@ import numpy as np
 from numba import njit
 
 from imagine_models.assembly.appearance import Canvas, new_canvas, paint
-from imagine_models.assembly.evidence import INNER, Evidence
+from imagine_models.assembly.evidence import Evidence
 from imagine_models.assembly.scene import Surfaces
 from imagine_models.geometry.camera import projection
 from imagine_models.geometry.mesh import Array
 from imagine_models.geometry.proximity import transformed
+from imagine_models.geometry.raster import INNER
 
 LENS = 8
 LINES_USED = 900  # a steady sample of a drawing's lines fits as well as all of them

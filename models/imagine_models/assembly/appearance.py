@@ -5,15 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from imagine_models.assembly.evidence import ENTERS, INNER, LEAVES, Evidence
+from imagine_models.assembly.evidence import Evidence, closeness
 from imagine_models.assembly.scene import Surfaces
 from imagine_models.geometry.camera import projection
 from imagine_models.geometry.mesh import Array
-from imagine_models.geometry.proximity import transformed
-from imagine_models.geometry.raster import FAR, is_edge, rasterise
+from imagine_models.geometry.raster import FAR, find_lines, rasterise
 
 SILHOUETTE, UNSUPPORTED, UNEXPLAINED, AREA, LENGTH = range(5)
 MOST_LINES = 12000
+# How far a picture's line is from being explained, for each pattern of drawn lines in the nine pixels around it.
+MISSED = 1 - ((np.arange(512)[:, None] >> np.arange(9) & 1) * closeness(np.arange(-4, 5))).max(1)
 
 
 class Canvas(NamedTuple):
@@ -34,41 +35,31 @@ def new_canvas(surfaces: Surfaces, size: int) -> Canvas:
         np.empty((len(surfaces.faces), 2), np.float32),
         np.empty((size, size), np.float32),
         np.empty((size, size), np.int32),
-        np.empty((2, size + 8, size + 8), np.float32),
+        np.empty((2, size, size // 8 + 2), np.uint32),
         np.empty((MOST_LINES, 4), np.int32),
     )
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def paint(surfaces: Surfaces, poses: Array, lens: Array, canvas: Canvas) -> int:
-    """Draw the posed parts and list their lines; returns how many there are."""
+    """Draw the posed parts and list their lines; returns how many there are. A pose of zeros leaves its part out."""
     screen, slopes, nearness, face, _, lines = canvas
-    vertices, normals, owner = surfaces.vertices, surfaces.normals, surfaces.owner
-    matrix = projection(lens)
+    vertices, view, matrix = surfaces.vertices, projection(lens), np.empty((4, 4))
     for part in range(len(poses)):
-        pose = poses[part]
-        for index in range(surfaces.first_vertex[part], surfaces.first_vertex[part + 1]):
-            x, y, z = transformed(pose, vertices[index, 0], vertices[index, 1], vertices[index, 2])
-            shrink = 1 / max(matrix[3, 0] * x + matrix[3, 1] * y + matrix[3, 2] * z + 1, 0.05)
-            x, y, z = transformed(matrix, x, y, z)
-            screen[index, 0], screen[index, 1], screen[index, 2] = x * shrink, y * shrink, z * shrink
-    nearness[:] = FAR
-    face[:] = -1
+        for i in range(4):
+            for j in range(4):
+                matrix[i, j] = 0
+                for k in range(4):
+                    matrix[i, j] += view[i, k] * poses[part, k, j]
+        for index in range(np.uint64(surfaces.first_vertex[part]), np.uint64(surfaces.first_vertex[part + 1])):
+            x, y, z = vertices[index, 0], vertices[index, 1], vertices[index, 2]
+            shrink = 1 / max(matrix[3, 0] * x + matrix[3, 1] * y + matrix[3, 2] * z + matrix[3, 3], 0.05)
+            for i in range(3):
+                screen[index, i] = (matrix[i, 0] * x + matrix[i, 1] * y + matrix[i, 2] * z + matrix[i, 3]) * shrink
+    nearness.fill(FAR)
+    face.fill(-1)
     rasterise(screen, surfaces.faces, nearness, face, slopes)
-
-    count, size = 0, len(face)
-    for axis in range(2):
-        for row in range(size - axis):
-            here, there = face[row], face[row + axis, 1 - axis :]
-            for column in range(size - 1 + axis):
-                one, other = here[column], there[column]
-                if one != other and count < MOST_LINES:
-                    rise = nearness[row + axis, column + 1 - axis] - nearness[row, column]
-                    if is_edge(one, other, rise, axis, slopes, normals, owner, lens[5]):
-                        lines[count, 0], lines[count, 1], lines[count, 2] = axis, row, column
-                        lines[count, 3] = ENTERS if one < 0 else LEAVES if other < 0 else INNER
-                        count += 1
-    return count
+    return find_lines(nearness, face, slopes, surfaces.normals, surfaces.owner, lens[5], lines)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -76,27 +67,28 @@ def compare(evidence: Evidence, canvas: Canvas, count: int, out: Array) -> None:
     """Write the pixels and line lengths that disagree with the picture, then the drawing's own area and length."""
     face, marks, lines = canvas.face.ravel(), canvas.marks, canvas.lines
     gain, doubt, cells, seen = evidence.gain.ravel(), evidence.doubt, evidence.cells, evidence.lines
-    wrong, area = np.float32(0), 0
+    wrong = area = np.float32(0)
     for index in range(len(face)):
-        wrong += max(gain[index], np.float32(0)) - (gain[index] if face[index] >= 0 else np.float32(0))
-        area += face[index] >= 0
-    marks[:] = 0
+        covered = np.float32(face[index] >= 0)
+        wrong += max(gain[index], np.float32(0)) - gain[index] * covered
+        area += covered
+    # Each drawn line sets its bit in a row of marks that runs along its axis, so one read finds those near a point.
+    marks.fill(0)
     unsupported = unexplained = 0.0
     for index in range(count):
-        axis, row, column = lines[index, 0], lines[index, 1], lines[index, 2]
-        unsupported += doubt[axis, lines[index, 3], row, column]
-        for step in range(-4, 5):
-            i, j = row + 4 + step * axis, column + 4 + step * (1 - axis)
-            marks[axis, i, j] = max(marks[axis, i, j], np.float32(1 / (1 + step * step / 2.56)))
+        axis, row, column = np.uint64(lines[index, 0]), np.uint64(lines[index, 1]), np.uint64(lines[index, 2])
+        unsupported += doubt[axis, np.uint64(lines[index, 3]), row, column]
+        across, along = (column, row) if axis else (row, column)
+        word, bit = along >> np.uint64(3), along & np.uint64(7)
+        marks[axis, across, word] |= np.uint32(1) << (bit + np.uint64(8))
+        marks[axis, across, word + np.uint64(1)] |= np.uint32(1) << bit
     for index in range(len(cells)):
-        unexplained += seen[index, 4] * (1 - marks[cells[index, 0], cells[index, 1] + 4, cells[index, 2] + 4])
-    out[SILHOUETTE], out[UNSUPPORTED], out[UNEXPLAINED], out[AREA], out[LENGTH] = (
-        wrong,
-        unsupported,
-        unexplained,
-        area,
-        count,
-    )
+        axis, row, column = np.uint64(cells[index, 0]), np.uint64(cells[index, 1]), np.uint64(cells[index, 2])
+        across, along = (column, row) if axis else (row, column)
+        word, bit = (along + np.uint64(4)) >> np.uint64(3), (along + np.uint64(4)) & np.uint64(7)
+        unexplained += seen[index, 4] * MISSED[(marks[axis, across, word] >> bit) & np.uint64(511)]
+    out[SILHOUETTE], out[UNSUPPORTED], out[UNEXPLAINED] = wrong, unsupported, unexplained
+    out[AREA], out[LENGTH] = area, count
 
 
 @njit(cache=True, nogil=True)

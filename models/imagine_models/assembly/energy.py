@@ -7,7 +7,7 @@ import numpy as np
 from imagine_models.assembly.alignment import LENS_DOUBT, LENS_LEAST, LENS_MOST, fit_lenses
 from imagine_models.assembly.appearance import appearances
 from imagine_models.assembly.evidence import Evidence
-from imagine_models.assembly.physics import BURIED, GAP, SKEW, TOUCHING, faults
+from imagine_models.assembly.physics import BURIED, GAP, SKEW, TOUCHING, faults, newcomer_faults
 from imagine_models.assembly.prior import LENS, YAW_BINS
 from imagine_models.assembly.reading import Reading, bounding_box
 from imagine_models.assembly.scene import Scene
@@ -16,8 +16,8 @@ from imagine_models.geometry.mesh import Array
 
 # A rail in the wrong place spoils some 400 pixels and as much line, which should outweigh the network's preference.
 PICTURE = np.array([0.015, 0.02, 0.025, 0, 0])
-LIKELIHOOD = 0.5  # the network is surer of itself than real products warrant
-FLOATING, OVERLAP, ASYMMETRY, TOPPLING = 6.0, 15.0, 2.0, 6.0
+LIKELIHOOD = 0.2  # the network is surer of itself than real products warrant
+FLOATING, OVERLAP, ASYMMETRY, TOPPLING = 4.0, 10.0, 1.5, 4.0
 YAW = 0.7
 YAWS = 2 * np.pi * np.arange(YAW_BINS) / YAW_BINS
 
@@ -55,6 +55,11 @@ class Candidates:
         return Candidates(*(np.concatenate([getattr(b, field.name) for b in batches]) for field in fields(Candidates)))
 
 
+def _joint_costs(found: Array) -> Array:
+    gaps = np.maximum(found[..., GAP] - TOUCHING, 0)
+    return FLOATING * (np.minimum(gaps / 0.03, 1) + 3 * gaps) + OVERLAP * np.maximum(found[..., BURIED] - 0.04, 0)
+
+
 @dataclass(frozen=True)
 class Judge:
     """Holds assemblies of one scene against one picture, which counts with `trust` 1, or not at all with 0."""
@@ -86,10 +91,15 @@ class Judge:
 
     def strain(self, poses: Array) -> Array:
         found, margins = faults(self.scene.bodies, poses)
-        gaps = np.maximum(found[..., GAP] - TOUCHING, 0)
-        strain = FLOATING * (np.minimum(gaps / 0.03, 1) + 3 * gaps) + OVERLAP * np.maximum(found[..., BURIED] - 0.04, 0)
-        strain += ASYMMETRY * np.minimum(found[..., SKEW] / 0.04, 1)
+        strain = _joint_costs(found) + ASYMMETRY * np.minimum(found[..., SKEW] / 0.04, 1)
         return strain + TOPPLING * np.clip(0.4 - margins / 0.05, 0, 1)[:, None] / poses.shape[1]
+
+    def guide(self, lens: Array, poses: Array, parts: Array) -> tuple[Array, Array]:
+        """Costs of half-built assemblies through one lens: of their look, and of the joints of the `parts` just added."""
+        looks = appearances(self.scene.surfaces, self.evidence, poses, np.tile(lens, (len(poses), 1)))
+        # Later parts may yet hide a line that the picture does not show, or close a gap.
+        weights = self.trust * PICTURE * (1, 0.4, 1, 1, 1)
+        return looks @ weights, _joint_costs(newcomer_faults(self.scene.bodies, poses, parts) * (0.5, 1))
 
     def judge(self, poses: Array, lenses: Array, surprise: Array) -> Candidates:
         return Candidates(poses, lenses, *self.view_costs(poses, lenses), self.strain(poses), surprise)

@@ -7,8 +7,8 @@ from scipy import ndimage
 
 from imagine_models.assembly.reading import Reading
 from imagine_models.geometry.mesh import Array
+from imagine_models.geometry.raster import ENTERS, INNER, LEAVES
 
-INNER, ENTERS, LEAVES = range(3)  # a line within the object, or where a scan along the axis enters or leaves it
 FAINT = 0.2  # a ridge of edge chances must hold this much to count as a line
 
 
@@ -26,6 +26,11 @@ class Evidence(NamedTuple):
     doubt: Array
     gain: Array
     mask: Array
+
+
+def closeness(pixels: Array) -> Array:
+    """How much two lines so many pixels apart count as one."""
+    return 1 / (1 + (pixels / 1.6) ** 2)
 
 
 def gather_evidence(reading: Reading) -> Evidence:
@@ -62,7 +67,7 @@ def gather_evidence(reading: Reading) -> Evidence:
             if points.any():
                 distance, (row, column) = ndimage.distance_transform_edt(~points, return_indices=True)
                 nearest[axis, side] = index[row, column]
-                doubt[axis, side] = 1 - support[row, column] / (1 + (distance / 1.6) ** 2)
+                doubt[axis, side] = 1 - support[row, column] * closeness(distance)
     gain = (2 * mask - 1) * reading.shown
     return Evidence(np.concatenate(lines), np.concatenate(cells), nearest, doubt * reading.shown,
                     gain.astype(np.float32), (mask * reading.shown).astype(np.float32))  # fmt: skip

@@ -28,7 +28,7 @@ def loose_sets(group: Array, order: Array, heights: Array, blame: Array, count: 
         elif way < 0.65:
             loose[suspects[: rng.integers(1, 3)]] = True
         elif way < 0.85:
-            loose[order[max(np.argmax(group[order] == group[suspects[0]]), 1) :]] = True
+            loose[order[np.argmax(group[order] == group[suspects[0]]) :]] = True
         else:
             loose[:] = rng.choice((-1, 1)) * (heights - heights[suspects[0]]) > -0.02
     return sets

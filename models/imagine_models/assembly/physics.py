@@ -84,11 +84,11 @@ def new_contacts(count: int) -> Contacts:
 
 @njit(cache=True, nogil=True, fastmath=True)
 def find_contacts(bodies: Bodies, poses: Array, moved: Array, contacts: Contacts) -> None:
-    """Bring `contacts` up to date for the pairs in which a part has `moved`."""
+    """Bring `contacts` up to date for the pairs in which a part has `moved`. A pose of zeros leaves its part out."""
     distance, point, normal, buried, low, high = contacts
     for part in range(len(poses)):
         low[part], high[part] = np.inf, -np.inf
-        for x, y, z in bodies.support[part]:
+        for x, y, z in bodies.support[part] if poses[part, 3, 3] else bodies.support[part, :0]:
             for axis, value in enumerate(transformed(poses[part], x, y, z)):
                 low[part, axis], high[part, axis] = min(low[part, axis], value), max(high[part, axis], value)
     matrix, found = np.zeros((3, 4)), np.zeros(5)
@@ -218,3 +218,18 @@ def faults(bodies: Bodies, poses: Array) -> tuple[Array, Array]:
             out[index, part, BURIED] = min(contacts.buried[part].sum(), 1.0)
         margins[index] = footing(bodies, poses[index], centroids, contacts.low[:, 1].min())
     return out, margins
+
+
+@njit(cache=True, nogil=True)
+def newcomer_faults(bodies: Bodies, poses: Array, parts: Array) -> Array:
+    """The gap and the buried share (B, 2) that one part brings to each of B half-built assemblies."""
+    out, contacts = np.zeros((len(poses), 2)), new_contacts(poses.shape[1])
+    for index, part in enumerate(parts):
+        find_contacts(bodies, poses[index], np.arange(poses.shape[1]) == part, contacts)
+        gap = np.inf
+        for other in range(poses.shape[1]):
+            if other != part:
+                gap = min(gap, contacts.distance[part, other], contacts.distance[other, part])
+                out[index, BURIED] += contacts.buried[part, other] + contacts.buried[other, part]
+        out[index, GAP] = gap if gap < np.inf else 0
+    return out

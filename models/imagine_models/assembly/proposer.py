@@ -1,8 +1,12 @@
 """Running the pose network: sampling whole assemblies, re-placing some parts of one, and scoring given ones."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import numpy as np
 
 from imagine_models.assembly.describe import Kit
+from imagine_models.assembly.energy import LIKELIHOOD
 from imagine_models.assembly.inputs import members
 from imagine_models.assembly.order import build_order, urgency
 from imagine_models.assembly.placement import from_poses, to_poses, upright_boxes
@@ -11,7 +15,28 @@ from imagine_models.geometry.turns import CELLS
 from imagine_models.runtime import Models
 
 MOST_SURPRISE = 6.0  # in one choice, in nats: real products do things that the training data never did
-HEATS = (0.6, 0.8, 1.0, 1.25)  # cool samples are the network's best guesses, hot ones cover its blind spots
+SLACK = 0.006  # refinement moves a part a little off its anchor, which should not make it unlikely
+HEATS = (0.7, 1.0, 1.3, 1.7)  # cool samples are the network's best guesses, hot ones cover its blind spots
+
+# Given half-built assemblies and the part just added to each: the cost of their look, and of that part's faults.
+Guide = Callable[[Array, Array], tuple[Array, Array]]
+
+
+@dataclass(frozen=True)
+class Drafts:
+    """Assemblies as the network's steps. `part`, `turn` and `boxes` (B, N + 1, ...) begin with the empty start."""
+
+    part: Array
+    turn: Array
+    boxes: Array
+    cache: Array
+    surprise: Array
+
+    def __getitem__(self, rows: Array) -> "Drafts":
+        return Drafts(self.part[rows], self.turn[rows], self.boxes[rows], self.cache[rows], self.surprise[rows])
+
+    def by_part(self, by_step: Array) -> Array:
+        return np.take_along_axis(by_step, self.part[:, 1:].argsort(1), 1)
 
 
 class Proposer:
@@ -37,36 +62,80 @@ class Proposer:
 
     def surprise(self, poses: Array) -> Array:
         """How unlikely (B, N) the network finds each part of assemblies (B, N, 4, 4), in nats."""
-        return self.complete(poses, np.zeros(poses.shape[:2], bool), 1, np.random.default_rng(0))[1]
+        drafts = self._drafts(poses, np.zeros(poses.shape[:2], bool))
+        self._advance(drafts, 0, poses.shape[1])
+        return drafts.by_part(drafts.surprise)
 
-    def complete(self, poses: Array, loose: Array, copies: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    def complete(
+        self, poses: Array, loose: Array, copies: int, rng: np.random.Generator, guide: Guide | None = None
+    ) -> tuple[Array, Array]:
         """For each assembly (B, N, 4, 4), `copies` in which its `loose` parts (B, N) are placed anew.
 
-        Returns their poses (B * copies, N, 4, 4) and each part's surprise.
+        With a `guide`, only the copies that it likes best go on after each step. Returns their poses
+        (B * copies, N, 4, 4) and each part's surprise.
         """
-        count, plan = poses.shape[1], np.repeat(np.arange(len(poses)), copies)
+        kept, drafts = (~loose).sum(1), self._drafts(poses, loose)
+        if kept.max():
+            self._advance(drafts, 0, kept.max())
+        plan = np.repeat(np.arange(len(poses)), copies)
+        drafts, placed, strain = drafts[plan], (poses * ~loose[..., None, None])[plan], np.zeros(len(plan))
+        for step in range(kept.min(), poses.shape[1]):
+            rows = np.flatnonzero(kept[plan] <= step)
+            noise = rng.uniform(1e-3, 1 - 1e-3, (len(rows), 1, 14)).astype(np.float32)
+            heat = rng.choice(np.float32(HEATS), (len(rows), 1))
+            if guide:  # copies can be compared only if they place the same part
+                noise[..., 0] = np.repeat(noise[::copies, :, 0], copies, 0)
+            self._advance(drafts, step, step + 1, (rows, noise, heat))
+            part = drafts.part[rows, step + 1]
+            placed[rows, part] = to_poses(self.kit, drafts.turn[rows, step + 1], drafts.boxes[rows, step + 1, :6], part)
+            if guide and step + 1 < poses.shape[1]:
+                looks, faults = guide(placed[rows], part)
+                strain[rows] += faults
+                costs = looks + strain[rows] + LIKELIHOOD * drafts.surprise[rows, : step + 1].sum(1)
+                source = np.arange(len(plan))
+                source[rows] = rows[_survivors(costs.reshape(-1, copies))]
+                drafts, placed, strain = drafts[source], placed[source], strain[source]
+        return placed, drafts.by_part(drafts.surprise)
+
+    def _drafts(self, poses: Array, late: Array) -> Drafts:
         turns, values = from_poses(self.kit, poses)
-        order, each = self.order(poses, loose), np.arange(len(poses))[:, None]
-        # Column 0 is the empty start; later columns hold the given steps until they are drawn.
-        part, turn = np.full((len(plan), count + 1), -1), np.zeros((len(plan), count + 1), np.int64)
-        boxes = np.zeros((len(plan), count + 1, 9), np.float32)
-        part[:, 1:], turn[:, 1:], boxes[:, 1:, :6] = order[plan], turns[each, order][plan], values[each, order][plan]
-        cache = np.empty((len(plan), count, self.cache_width), np.float32)
-        surprise, kept = np.empty((len(plan), count)), (~loose).sum(1)[plan]
-        heat = rng.choice(np.float32(HEATS), (len(plan), 1))
+        boxes = np.concatenate([values, upright_boxes(self.kit, poses[..., :3, :3])[1]], -1, dtype=np.float32)
+        order, each = self.order(poses, late), np.arange(len(poses))[:, None]
+        part, turn, boxes = (
+            np.concatenate([0 * array[:, :1], array], 1) for array in (order, turns[each, order], boxes[each, order])
+        )
+        part[:, 0] = -1
+        return Drafts(part, turn, boxes, np.empty((*order.shape, self.cache_width), np.float32), np.empty(order.shape))
 
-        for step in range(count):
-            # Copies that are still following the given steps are all alike, so one of them stands for the rest.
-            free = step >= kept
-            rows, source = np.unique(np.where(free, np.arange(len(plan)), plan * copies), return_inverse=True)
-            feed = {"cache": cache[rows, :step], "free": free[rows, None], "heat": heat[rows]}
-            feed["noise"] = rng.uniform(1e-3, 1 - 1e-3, (len(rows), 1, 14)).astype(np.float32)
-            for name, array in (("part", part), ("turn", turn), ("boxes", boxes)):
-                feed[f"done_{name}"], feed[f"given_{name}"] = array[rows, : step + 1], array[rows, step + 1 : step + 2]
-            drawn = {name: array[source, 0] for name, array in self.step(self.context | feed).items()}
-            part[:, step + 1], turn[:, step + 1], boxes[:, step + 1] = drawn["part"], drawn["turn"], drawn["boxes"]
-            cache[:, step], surprise[:, step] = drawn["rows"], np.minimum(-drawn["log_chances"], MOST_SURPRISE).sum(1)
+    def _advance(self, drafts: Drafts, start: int, stop: int, draw: tuple[Array, Array, Array] | None = None) -> None:
+        """Score steps `start` to `stop` as they stand, or `draw` them anew: for these rows, with this noise and heat."""
+        count = len(drafts.part)
+        rows, noise, heat = draw or (
+            np.arange(count),
+            np.full((count, stop - start, 14), 0.5, np.float32),
+            np.ones((count, 1), np.float32),
+        )
+        feed = {
+            "cache": drafts.cache[rows, :start],
+            "free": np.full(heat.shape, bool(draw)),
+            "noise": noise,
+            "heat": heat,
+        }
+        steps = {"part": drafts.part, "turn": drafts.turn, "boxes": drafts.boxes}
+        for name, array in steps.items():
+            feed[f"done_{name}"], feed[f"given_{name}"] = array[rows, :stop], array[rows, start + 1 : stop + 1]
+        result = self.step(self.context | feed | {"slack": np.array([SLACK], np.float32)})
+        for name, array in steps.items():
+            array[rows, start + 1 : stop + 1] = result[name]
+        drafts.cache[rows, start:stop] = result["rows"]
+        drafts.surprise[rows, start:stop] = np.minimum(-result["log_chances"], MOST_SURPRISE).sum(-1)
 
-        each, when = np.arange(len(plan))[:, None], part[:, 1:].argsort(1)
-        placed = to_poses(self.kit, turn[each, when + 1], boxes[each, when + 1, :6])
-        return np.where(loose[plan, :, None, None], placed, poses[plan]), surprise[each, when]
+
+def _survivors(costs: Array) -> Array:
+    """For each row of costs (B, copies), flat indices that repeat its few best; equal costs are the same assembly."""
+    order = np.argsort(costs, 1, kind="stable")
+    ranked = np.take_along_axis(costs, order, 1)
+    repeated = np.diff(ranked, axis=1, prepend=-np.inf) < 0.05
+    order = np.take_along_axis(order, np.argsort(repeated, 1, kind="stable"), 1)
+    shares = (np.linspace(0, 1, costs.shape[1], endpoint=False) ** 1.3 * max(costs.shape[1] // 4, 1)).astype(int)
+    return (order[:, shares] + np.arange(len(costs))[:, None] * costs.shape[1]).ravel()

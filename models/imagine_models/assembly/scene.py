@@ -15,6 +15,7 @@ from imagine_models.geometry.surface import moments, sample_surface
 
 FACE_BUDGET = 4000  # for the whole kit: about where triangles cost as much as the picture's pixels
 FEWEST_FACES = 64
+PIXEL = 0.01  # about one, in the kit's unit: detail finer than this is lost on the picture
 CORNERS, PROBES = 64, 160  # vertices and surface samples by which a part feels others
 REACH = 0.05  # how far from a part its nearest points are known exactly, in the kit's unit
 CELL, MOST_CELLS = 0.02, 16000
@@ -63,9 +64,9 @@ class Scene:
     bodies: Bodies
 
 
-def _welded(mesh: Mesh) -> Mesh:
+def _welded(mesh: Mesh, cell: Array | float) -> Mesh:
     """Without repeated vertices or faces, as files that list each triangle apart, or twice, have them."""
-    keys = np.rint(mesh.vertices * 2**19).astype(np.int64) @ (1, 2**20, 2**40)
+    keys = np.rint(mesh.vertices / cell).astype(np.int64) @ (1, 2**20, 2**40)
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
     order = np.argsort(first)  # the file's own order, so that the result does not depend on its pose
     faces = np.argsort(order)[inverse][mesh.faces]
@@ -77,7 +78,7 @@ def _welded(mesh: Mesh) -> Mesh:
 
 def _light(mesh: Mesh, shape: Shape, unit: float, budget: int) -> Mesh:
     """The part in its frame with about `budget` faces or fewer, wound outwards."""
-    light = _welded(Mesh(moved(mesh.vertices, shape.frame_from_mesh) / unit, mesh.faces))
+    light = _welded(Mesh(moved(mesh.vertices, shape.frame_from_mesh) / unit, mesh.faces), 2**-19)
     for count in (budget, 3 * budget, 9 * budget):
         if len(light.faces) <= 1.3 * count:
             break
@@ -87,6 +88,8 @@ def _light(mesh: Mesh, shape: Shape, unit: float, budget: int) -> Mesh:
             half = shape.size / unit / 2
             light = Mesh(vertices.clip(-half, half), faces.astype(np.int64))
             break
+    if len(light.faces) > 2 * budget:
+        light = _welded(light, np.clip(shape.size / unit / 4, 1e-4, PIXEL))
     inside_out = np.linalg.det(light.vertices[light.faces]).sum() < 0
     return Mesh(light.vertices, np.ascontiguousarray(light.faces[:, ::-1] if inside_out else light.faces))
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -18,7 +19,7 @@ SAME, DIFFERENT = 0.012, 0.06  # how far some part must move, in the kit's unit,
 COARSE, FINE = (8.0, 5.0, 3.0), (3.0, 2.0)  # reaches in pixels, for the steps that fit a camera
 POLISH, FINISH = np.array([5.0, 4.0, 3.0, 2.0]), np.array([3.0, 2.5, 2.0, 2.0, 1.5, 1.5])
 SHORTLIST = 14  # moves that the network is asked about, in each try at improving an assembly
-COPIES = 6
+COPIES = 12
 ORDINARY = 12  # parts; budgets are stated for kits up to this size
 
 
@@ -40,9 +41,9 @@ class Budget:
 
 
 BUDGETS: dict[Effort, Budget] = {
-    "fast": Budget(2, 24, (2,), 4, 60),
-    "balanced": Budget(4, 56, (6, 4, 4, 2, 2), 8, 140),
-    "thorough": Budget(24, 64, (24, 16, 16, 12, 12, 8, 8, 8, 4, 4, 4, 4), 12, 240),
+    "fast": Budget(2, 24, (2,), 2, 60),
+    "balanced": Budget(4, 56, (6, 4, 4, 2, 2), 5, 140),
+    "thorough": Budget(24, 64, (24, 16, 16, 12, 12, 8, 8, 8, 4, 4, 4, 4), 8, 240),
 }
 
 
@@ -109,7 +110,8 @@ class Search:
         blame = parent.strain[0] + LIKELIHOOD * (parent.surprise[0] - parent.surprise.min()) + 2
         order = self.proposer.order(parent.poses, ~self.pinned[None])[0]
         loose = loose_sets(scene.kit.group, order, poses[:, 1, 3], blame, self.budget.sets, rng) & ~self.pinned
-        placed = self.proposer.complete(parent.poses[[0] * len(loose)], loose, COPIES, rng)[0]
+        guide = partial(self.judge.guide, parent.lenses[0])
+        placed = self.proposer.complete(parent.poses[[0] * len(loose)], loose, COPIES, rng, guide)[0]
         return [placed, geometric_moves(scene, poses, self.pinned, self.budget.moves, rng)]
 
     def _improve(self, parent: Candidates, rng: np.random.Generator) -> Candidates:

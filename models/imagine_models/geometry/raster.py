@@ -10,6 +10,7 @@ from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.mesh import Array, Mesh, joined
 
 FAR = -1e9
+INNER, ENTERS, LEAVES = range(3)  # a line within the object, or where a scan along an axis enters or leaves it
 CREASE = 0.77  # cosine of the angle (40 degrees) past which two faces show a line between them
 STEP = 1.5  # a jump in depth of this many pixels' width shows as a line
 
@@ -18,65 +19,71 @@ STEP = 1.5  # a jump in depth of this many pixels' width shows as a line
 def rasterise(screen: Array, faces: Array, nearness: Array, face: Array, slopes: Array) -> None:
     """Draw the faces of projected vertices (V, 3) into `nearness` and `face` (H, W), both sides alike.
 
-    `slopes` (F, 2) receives each drawn face's change in nearness per pixel along x and y.
+    `slopes` (F, 2) receives each drawn face's change in nearness per pixel along x and y. Indices are unsigned, here
+    and in other hot loops, because checking for negative ones costs as much as the work.
     """
     height, width = face.shape
     for index in range(len(faces)):
-        a, b, c = faces[index, 0], faces[index, 1], faces[index, 2]
-        if screen[a, 1] > screen[b, 1]:
-            a, b = b, a
-        if screen[b, 1] > screen[c, 1]:
-            b, c = c, b
-        if screen[a, 1] > screen[b, 1]:
-            a, b = b, a
+        a, b, c = np.uint64(faces[index, 0]), np.uint64(faces[index, 1]), np.uint64(faces[index, 2])
         ax, ay, bx, by, cx, cy = screen[a, 0], screen[a, 1], screen[b, 0], screen[b, 1], screen[c, 0], screen[c, 1]
-        top, bottom = max(int(np.ceil(ay - 0.5)), 0), min(int(np.ceil(cy - 0.5)), height)
+        top = max(int(np.ceil(min(ay, by, cy) - 0.5)), 0)
+        bottom = min(int(np.ceil(max(ay, by, cy) - 0.5)), height)
         area = (bx - ax) * (cy - ay) - (cx - ax) * (by - ay)
-        if top >= bottom or abs(area) < 1e-6:
+        if top >= bottom or abs(area) < 1e-6 or np.ceil(min(ax, bx, cx) - 0.5) == np.ceil(max(ax, bx, cx) - 0.5):
             continue
         bz, cz = screen[b, 2] - screen[a, 2], screen[c, 2] - screen[a, 2]
         along_x, along_y = (bz * (cy - ay) - cz * (by - ay)) / area, (cz * (bx - ax) - bz * (cx - ax)) / area
         slopes[index, 0], slopes[index, 1] = along_x, along_y
+        origin = screen[a, 2] + along_x * (0.5 - ax) + along_y * (0.5 - ay)
+        ax, ay, bx, by = (bx, by, ax, ay) if ay > by else (ax, ay, bx, by)
+        bx, by, cx, cy = (cx, cy, bx, by) if by > cy else (bx, by, cx, cy)
+        ax, ay, bx, by = (bx, by, ax, ay) if ay > by else (ax, ay, bx, by)
         long, upper, lower = (cx - ax) / (cy - ay), (bx - ax) / max(by - ay, 1e-9), (cx - bx) / max(cy - by, 1e-9)
-        for row in range(top, bottom):
+        for row in range(np.uint64(top), np.uint64(bottom)):
             y = row + 0.5
             one = ax + long * (y - ay)
             other = ax + upper * (y - ay) if y < by else bx + lower * (y - by)
-            left, right = max(int(np.ceil(min(one, other) - 0.5)), 0), min(int(np.ceil(max(one, other) - 0.5)), width)
-            start = np.float32(screen[a, 2] + along_y * (y - ay) + along_x * (left + 0.5 - ax))
-            near, seen = nearness[row, left:], face[row, left:]
-            for step in range(right - left):
-                value = start + np.float32(along_x) * np.float32(step)
-                if value > near[step]:
-                    near[step], seen[step] = value, index
+            left, right = max(np.ceil(min(one, other) - 0.5), 0.0), min(np.ceil(max(one, other) - 0.5), width)
+            start, rise = np.float32(origin + along_y * row), np.float32(along_x)
+            for column in range(np.uint32(left), np.uint32(max(right, 0.0))):
+                value, old = start + rise * np.float32(column), nearness[row, column]
+                nearness[row, column] = max(value, old)
+                face[row, column] = np.int32(index) if value > old else face[row, column]
 
 
-@njit(cache=True, nogil=True, fastmath=True, inline="always")
-def is_edge(
-    one: int, other: int, rise: float, axis: int, slopes: Array, normals: Array, owner: Array, scale: float
-) -> bool:
-    """Whether a line shows between neighbouring pixels of two different faces, `rise` apart in nearness."""
-    if one < 0 or other < 0 or owner[one] != owner[other]:
-        return True
-    cosine = normals[one, 0] * normals[other, 0] + normals[one, 1] * normals[other, 1]
-    if abs(cosine + normals[one, 2] * normals[other, 2]) < CREASE:
-        return True
-    low, high = min(slopes[one, axis], slopes[other, axis]), max(slopes[one, axis], slopes[other, axis])
-    return max(low - rise, rise - high) * scale > STEP
+@njit(cache=True, nogil=True, fastmath=True)
+def find_lines(
+    nearness: Array, face: Array, slopes: Array, normals: Array, owner: Array, scale: float, lines: Array
+) -> int:
+    """List the lines that show between neighbouring pixels: at outlines, seams, creases and steps in depth.
 
-
-@njit(cache=True, nogil=True)
-def _edges(nearness: Array, face: Array, slopes: Array, normals: Array, owner: Array, scale: float) -> Array:
+    Each row of `lines` gets an axis, a row, a column and a side. Returns how many there are, or fit.
+    """
     height, width = face.shape
-    edges = np.zeros((2, height, width), np.bool_)
+    count, changes = 0, np.empty(width, np.uint64)
     for axis in range(2):
-        for row in range(height - axis):
-            for column in range(width - 1 + axis):
-                one, other = face[row, column], face[row + axis, column + 1 - axis]
-                if one != other:
-                    rise = nearness[row + axis, column + 1 - axis] - nearness[row, column]
-                    edges[axis, row, column] = is_edge(one, other, rise, axis, slopes, normals, owner, scale)
-    return edges
+        down, right = np.uint64(axis), np.uint64(1 - axis)
+        for row in range(np.uint64(height - axis)):
+            found = np.uint64(0)
+            for column in range(np.uint64(width - 1 + axis)):  # with no branch to guess wrong
+                changes[found] = column
+                found += np.uint64(face[row, column] != face[row + down, column + right])
+            for index in range(found):
+                column = changes[index]
+                first, second = face[row, column], face[row + down, column + right]
+                side = ENTERS if first < 0 else LEAVES if second < 0 else INNER
+                one, other = np.uint64(first), np.uint64(second)
+                if side == INNER and owner[one] == owner[other]:
+                    cosine = normals[one, 0] * normals[other, 0] + normals[one, 1] * normals[other, 1]
+                    rise = nearness[row + down, column + right] - nearness[row, column]
+                    one_slope, other_slope = slopes[one, down], slopes[other, down]
+                    step = max(min(one_slope, other_slope) - rise, rise - max(one_slope, other_slope))
+                    if abs(cosine + normals[one, 2] * normals[other, 2]) >= CREASE and step * scale <= STEP:
+                        continue
+                if count < len(lines):
+                    lines[count, 0], lines[count, 1], lines[count, 2], lines[count, 3] = axis, row, column, side
+                    count += 1
+    return count
 
 
 @njit(cache=True, nogil=True)
@@ -121,4 +128,7 @@ def draw(parts: Sequence[Mesh], camera: Camera, height: int, width: int) -> Draw
     nearness, face = np.full((height, width), FAR, np.float32), np.full((height, width), -1, np.int32)
     slopes, normals = np.zeros((len(owner), 2), np.float32), face_normals(whole.vertices, whole.faces)[0]
     rasterise(camera.project(whole.vertices), whole.faces, nearness, face, slopes)
-    return Drawing(face, nearness, _edges(nearness, face, slopes, normals, owner, camera.scale), normals, owner)
+    lines, edges = np.empty((2 * face.size, 4), np.int32), np.zeros((2, height, width), bool)
+    count = find_lines(nearness, face, slopes, normals, owner, float(camera.scale), lines)
+    edges[*lines[:count, :3].T] = True
+    return Drawing(face, nearness, edges, normals, owner)

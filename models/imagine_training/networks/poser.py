@@ -41,7 +41,7 @@ class Steps(NamedTuple):
 class Teacher:
     """Makes each of a step's eight choices as given, and notes how likely the network found it."""
 
-    slack = 0.0
+    slack: Tensor | float = 0.0
 
     def __init__(self, given: Steps) -> None:
         self.given = given
@@ -71,13 +71,14 @@ class Teacher:
 
 
 class Sampler(Teacher):
-    """Draws the choices of the samples that are `free` (B, 1), from uniform `noise` (B, 1, 14), at `heat` (B, 1)."""
+    """Draws the choices of the samples that are `free` (B, 1), from uniform `noise` (B, T, 14), at `heat` (B, 1).
 
-    slack = 0.004  # refinement moves a part a little off its anchor, which should not make it unlikely
+    Chances are reported with every component `slack` wider.
+    """
 
-    def __init__(self, given: Steps, free: Tensor, noise: Tensor, heat: Tensor) -> None:
+    def __init__(self, given: Steps, free: Tensor, noise: Tensor, heat: Tensor, slack: Tensor) -> None:
         super().__init__(given)
-        self.free, self.noise, self.heat = free, iter(noise.unbind(-1)), heat
+        self.free, self.noise, self.heat, self.slack = free, iter(noise.unbind(-1)), heat, slack
 
     def _category(self, logits: Tensor) -> Tensor:
         passed = (logits / self.heat[..., None]).softmax(-1).cumsum(-1)
