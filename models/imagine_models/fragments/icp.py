@@ -139,11 +139,11 @@ def _stepped(by: Motion, system: Array, pivot: Vector, lever: float) -> Motion:
     half = scaled((system[0, 6] / system[0, 0], system[1, 6] / system[1, 1], system[2, 6] / system[2, 2]), 0.5 / lever)
     shift = system[3, 6] / system[3, 3], system[4, 6] / system[4, 4], system[5, 6] / system[5, 5]
     x, y, z = half
-    k = 2 / (1 + dot(half, half))  # Cayley's form of a rotation
+    c = 2 / (1 + dot(half, half))  # Cayley's form of a rotation
     step = (
-        (1 - k * (y * y + z * z), k * (x * y - z), k * (x * z + y)),
-        (k * (x * y + z), 1 - k * (x * x + z * z), k * (y * z - x)),
-        (k * (x * z - y), k * (y * z + x), 1 - k * (x * x + y * y)),
+        (1 - c * (y * y + z * z), c * (x * y - z), c * (x * z + y)),
+        (c * (x * y + z), 1 - c * (x * x + z * z), c * (y * z - x)),
+        (c * (x * z - y), c * (y * z + x), 1 - c * (x * x + y * y)),
         plus(pivot, shift, 1.0),
     )
     return _mixed(by, step[0]), _mixed(by, step[1]), _mixed(by, step[2]), carried(step, minus(by[3], pivot))
