@@ -4,7 +4,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from imagine_training.data.furniture import armchairs, chairs, kit, lounge, others, seating, storage, tables
+from imagine_training.data.furniture import (
+    armchairs,
+    chairs,
+    habits,
+    kit,
+    lounge,
+    others,
+    seating,
+    stands,
+    storage,
+    tables,
+)
 from imagine_training.data.furniture.build import Build
 from imagine_training.data.furniture.contact import components, touching
 from imagine_training.data.item import Item
@@ -16,15 +27,17 @@ EXTRA_JOINS = {0: 80, 1: 14, 2: 6}  # makers split their kits in more ways than 
 
 # Each family's weight in the mix, roughly in percent.
 _SHARES: dict[Callable[[Build], None], float] = {
-    chairs.chair: 11, chairs.garden_seat: 2.5, chairs.tube_chair: 2.5,
-    armchairs.armchair: 3.8, armchairs.plank_bench: 0.7, armchairs.hall_bench: 1,
-    seating.plank_chair: 4.3, seating.shell_chair: 5, seating.swivel_chair: 1.2, seating.stool: 4, seating.bench: 3,
-    seating.step_stool: 1.1, lounge.sofa: 4.5, lounge.folding: 1.3, lounge.lounger: 0.7,
+    chairs.chair: 13, chairs.garden_seat: 2.5, chairs.tube_chair: 2.5,
+    armchairs.armchair: 3.8, armchairs.plank_bench: 1, armchairs.hall_bench: 1,
+    seating.plank_chair: 4.3, seating.shell_chair: 5, seating.swivel_chair: 1.7, seating.stool: 4, seating.bench: 3,
+    seating.step_stool: 1.6, lounge.sofa: 4.5, lounge.folding: 2, lounge.lounger: 0.7,
     tables.table: 9.5, tables.framed_table: 2.5, tables.round_table: 3, tables.drawer_table: 2, tables.case_table: 1.7,
-    tables.desk: 2.3, tables.corner_desk: 1,
+    tables.desk: 2.7, tables.corner_desk: 1,
     storage.bookcase: 4.6, storage.cabinet: 4, storage.kitchen_unit: 1.8, storage.wardrobe: 1.9, storage.chest: 2,
-    storage.sideboard: 2.5, storage.corner_unit: 1.1, storage.crate: 1.4, storage.rack: 3.6,
+    storage.sideboard: 2.5, storage.corner_unit: 1.5, storage.crate: 1.4, storage.rack: 3.6,
     others.bed: 3, others.plant_stand: 1, others.ladder: 1.2, others.lamp: 0.7, others.composition: 1.5,
+    stands.tower: 1.6, stands.utility_shelving: 2, stands.gallery_stand: 1, stands.bar_stool: 2.5,
+    stands.high_chair: 0.9, stands.corner_seat: 0.6,
 }  # fmt: skip
 _MAKERS = {maker.__name__: maker for maker in _SHARES}
 FAMILIES = tuple(_MAKERS)
@@ -40,6 +53,7 @@ def generate(rng: np.random.Generator, family: str | None = None) -> Item:
     while True:
         b = Build(rng)
         maker(b)
+        habits.apply(b)
         if b.chance(INCOMPLETE):
             kit.leave_out(b)
         if b.chance(FASTENED):

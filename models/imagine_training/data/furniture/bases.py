@@ -107,6 +107,14 @@ def _bearers(b: Build, front: Post, h: float) -> None:
         b.pair(rail(front, rear, y, section), "rail", SIDE)
 
 
+def _crossed_pairs(b: Build, front: Post, h: float) -> None:
+    """Legs tied in diagonal pairs, which pass through or over each other."""
+    section, opposite = rectangle(front.half.min() * 0.8, min(b.size(0.012, 0.035), h / 5)), front.flipped().flipped(Z)
+    levels = (h - section[0, 1], h * b.real(0.2, 0.5))[: b.count(1, 2)]
+    pair = joined([front.mesh, opposite.mesh, *(rail(front, opposite, y, section, sink=0.004) for y in levels)])
+    b.pair(pair, "frame")
+
+
 def four_legs(b: Build, x: float, z: float, h: float, half: float, shelves: float = 0.0, stance: float = 0.0) -> None:
     """Legs at the corners, splayed to reach at least `stance` each way, with or without aprons and stretchers."""
     section = stock(b, min(half, x / 3, z / 3))
@@ -116,6 +124,9 @@ def four_legs(b: Build, x: float, z: float, h: float, half: float, shelves: floa
     foot = np.maximum(head + spread, stance)
     front = leg(b, (foot[0], 0, foot[1]), (head[0], h, head[1]), section)
     rear = front.flipped(Z)
+    if b.chance(0.07):
+        _crossed_pairs(b, front, h)
+        return
     b.corners(_fitted(b, front), "leg", SIDE)
     glides(b, front.path[0, 0], front.path[0, 2], front.half.min() * front.scales[0])
     if b.chance(0.72):
@@ -264,7 +275,7 @@ def pedestal(b: Build, reach: float, h: float, swivel: bool) -> None:
         y, ring = (low + high) * 0.45, b.real(0.13, 0.2)
         rod = oval(0.008, sides=10)
         b.add(joined([hoop(ring, y, rod), sweep(symmetric([(ring, y, 0)]), rod, UPRIGHT)]), "rail", UNDER)
-    b.join({"star column": 3, "column star": 2, "star deck": 2, "under": 2, "column": 1}, loose=0.5)
+    b.join({"star column": 3, "column star": 2, "star deck": 2, "under": 2, "column": 1}, loose=0.7)
 
 
 def two_ends(b: Build, x: float, z: float, h: float, half: float) -> None:

@@ -35,7 +35,7 @@ class Build:
         # Modelled piece by piece, down to slats and glides, and not as a flat pack comes.
         self.loose = self.chance(0.36)
         # How far rails reach into legs: most are cut flush, some are tenoned.
-        self.tenon = self.maybe(0.2, 0.002, 0.014)
+        self.tenon = self.maybe(0.25, 0.002, 0.02)
 
     @property
     def meshes(self) -> list[Mesh]:

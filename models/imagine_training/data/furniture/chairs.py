@@ -35,6 +35,7 @@ ARM = "side arm upper body"
 FRAME_KITS = {
     "rear front": 4, "rear": 2.5, "side": 2, "side infill": 3, "side deck infill": 2, "rear deck": 1.5,
     "rear side": 2, "rear front deck": 1, "body": 1, "infill": 0.7, "infill deck": 0.7, "rear under": 0.5,
+    "upper": 0.7, "upper under": 0.5, "upper front deck": 0.7,
 }  # fmt: skip
 
 
@@ -127,7 +128,7 @@ def _leaning_panel(b: Build, rear: Post, low: float, high: float) -> None:
 def chair(b: Build) -> None:
     h = seat_height(b)
     scale = min(h / 0.4, 1)
-    rise = b.real(0.2, 0.4) if h > 0.55 else b.choose({b.real(0.3, 0.6): 12, b.real(0.6, 1): 1}) * scale
+    rise = b.real(0.2, 0.4) if h > 0.55 else b.choose({b.real(0.3, 0.6): 12, b.real(0.6, 1.15): 1.3}) * scale
     framed_chair(b, b.real(0.16, 0.24) * scale, b.real(0.16, 0.23) * scale, h, h + rise, 0.2, 0.7)
 
 

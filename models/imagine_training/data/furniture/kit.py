@@ -17,7 +17,15 @@ from imagine_training.data.furniture.shapes import lathe, shifted
 from imagine_training.data.item import Item
 
 # What each sub-assembly is called. One that is not listed takes the name of its largest piece.
-NAMES = {"side": "side", "front": "frame", "rear": "frame", "ring": "frame", "under": "base", "body": "frame"}
+NAMES = {
+    "side": "side",
+    "front": "frame",
+    "rear": "frame",
+    "ring": "frame",
+    "under": "base",
+    "body": "frame",
+    "whole": "frame",
+}
 SURFACES = ("seat", "top")  # these give their name to whatever is joined to them
 MOST_FASTENERS = 16  # more would crowd out the parts that matter
 SMALL_KIT = 4  # random joins stop here: with fewer parts there is little left to learn

@@ -122,7 +122,7 @@ def sofa(b: Build) -> None:
 
 def folding(b: Build) -> None:
     """Two crossed frames: a camp stool, a folding chair or a deck chair."""
-    style = b.pick(stool=2, chair=5, deck=1.5)
+    style = b.pick(stool=2, chair=5, deck=3)
     x, z, h = b.real(0.17, 0.28), b.real(0.16, 0.24), b.real(0.38, 0.48)
     bent = b.chance(0.5)
     section = tube(b, b.real(0.008, 0.012)) if bent else rectangle(b.real(0.008, 0.012), b.real(0.014, 0.022))

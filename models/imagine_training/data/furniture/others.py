@@ -46,7 +46,7 @@ def _bedding(b: Build, x: float, z: float, y: float) -> None:
 
 def bed(b: Build) -> None:
     """A bed, a cot or a bunk: two ends, with rails or barred sides between."""
-    style = b.pick(posts=4, boards=4, cot=2, bunk=0.8)
+    style = b.pick(posts=5, boards=3, cot=2, bunk=1.5)
     x, z = (b.real(0.26, 0.38), b.real(0.45, 0.7)) if style == "cot" else (b.real(0.38, 0.92), b.real(0.8, 1.05))
     y, deep = b.real(0.22, 0.42), b.real(0.04, 0.1)
     head = {"cot": b.real(0.75, 1), "bunk": b.real(1.5, 1.8)}.get(style, y + b.real(0.2, 0.8))
@@ -64,9 +64,13 @@ def bed(b: Build) -> None:
             b.add(rail(end.flipped(), end, y - deep, rectangle(0.011, deep)), "rail", join)
             if high > y + 0.15:
                 infill(b, end.flipped(), end, max(y + 0.02, high - 0.7), high - 0.01, "back", join, curved=False)
-    for level in (y, head - 0.35)[: 1 + (style == "bunk")]:
+    bare, loft = b.chance(0.3), style == "bunk" and b.chance(0.45)
+    if loft and b.chance(0.6):  # a desk under the bed
+        b.add(box(-x, x, 0.7, 0.72, -z, b.real(0.4, 0.7) - z), "top")
+    for level in (y, head - 0.35)[loft : 1 + (style == "bunk")]:
         b.pair(rail(front, rear, level - deep, rectangle(0.011, deep)), "rail", "side")
-        _bedding(b, x - 0.011, z - front.half[1], level - deep * 0.5)
+        if not bare:
+            _bedding(b, x - 0.011, z - front.half[1], level - deep * 0.5)
     if style in ("cot", "bunk"):
         with b.both_sides():
             low = y if style == "cot" else head - 0.33
@@ -75,7 +79,7 @@ def bed(b: Build) -> None:
             else:
                 reach = z - front.half[1]
                 b.add(joined(slatted(b, X, -reach, reach, low, head - 0.03, x - 0.01, x + 0.01)), "side", "side")
-    if style == "cot" and b.chance(0.3):
+    if style == "cot" and b.chance(0.45):
         with b.placed(pose(angle=np.pi / 2)):
             rockers(b, z, x, front.half[1])
     if style == "bunk":
@@ -88,7 +92,7 @@ def bed(b: Build) -> None:
                 "ladder",
             )
         b.join({"ladder": 1}, loose=0.4)
-    b.join({"front rear": 4, "front rear side": 2, "infill": 1}, loose=0.3)
+    b.join({"front rear": 4, "front rear side": 2, "infill": 1, "": 1}, loose=0.55)
 
 
 def plant_stand(b: Build) -> None:

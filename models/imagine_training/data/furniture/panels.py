@@ -86,14 +86,14 @@ def seat_outline(b: Build, x: float, z: float, narrowing: float) -> Array:
 
 def shelf(b: Build, x: float, z: float, thickness: float, trays: float = 0.5) -> Mesh:
     """A board, slatted panel, row of rods or tray whose underside is on y = 0."""
-    style = b.pick(board=5, slatted=3, rods=0.5, tray=trays)
+    style = b.pick(board=5, slatted=3, rods=1.2, tray=trays)
     if style == "slatted":
         return joined(slatted(b, Y, -x, x, -z, z, 0, max(thickness, 0.018)))
     if style == "tray":
         return tray(rectangle(x, z, b.maybe(0.5, 0.01, 0.04)), 0, b.size(0.025, 0.11), 0.005, b.maybe(0.4, 0.004, 0.02))
     if style == "rods":
         rod = lathe((0.006, 0.006), (0.01 - x, x - 0.01), 0, 10)
-        rods = [shifted(rod, 0, 0.01, place) for place in np.linspace(0.02 - z, z - 0.02, b.count(3, 7))]
+        rods = [shifted(rod, 0, 0.01, place) for place in np.linspace(0.02 - z, z - 0.02, b.count(3, 10))]
         return joined([*rods, box(-x, 0.02 - x, 0, 0.02, -z, z), box(x - 0.02, x, 0, 0.02, -z, z)])
     return box(-x, x, 0, thickness, -z, z)
 

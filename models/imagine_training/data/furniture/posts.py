@@ -201,7 +201,7 @@ def infill(
 
 
 def _slats(b: Build, ends: Array, along: Array, bow: Array, width: float, thick: float) -> list[Mesh]:
-    count = min(max(round(width / b.size(0.05, 0.3)), 1), 14)
+    count = min(max(round(width / b.size(0.035, 0.25)), 1), 14)
     step = width / (count + 1) * (1 if b.chance(0.7) else b.real(0.55, 1))
     spindles = count > 2 and b.chance(0.4)
     section = oval(thick * 0.75, sides=10) if spindles else rectangle(step * b.real(0.12, 0.4), thick * 0.55)

@@ -138,6 +138,10 @@ def shell(b: Build, x: float, z: float, rise: float, cup: float, t: float, power
     ahead = wrap * np.interp(rows, (2, 8, 13), (0, 1, 0.5))
     grid = np.stack([np.outer(widths, u), ys[:, None] + np.outer(lift, edge), zs[:, None] + np.outer(ahead, edge)], 2)
     b.add(sheet(grid, -t), "seat", "deck")
+    if b.chance(0.35 if b.loose else 0.08):  # a lining nested in the shell, whole or as a seat and a back
+        lining, pad = grid * (b.real(0.8, 0.98), 1, 1), -t - b.size(0.004, 0.05)
+        lining += (0, t * 0.3, t * 0.3)
+        b.add([sheet(part, pad) for part in ([lining] if b.chance(0.6) else [lining[:6], lining[7:]])], "seat")
 
 
 def shell_chair(b: Build) -> None:

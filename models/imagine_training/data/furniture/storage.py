@@ -210,9 +210,13 @@ def corner_unit(b: Build) -> None:
     s, h, t, cut = b.size(0.25, 0.9), b.size(0.55, 1.9), b.real(0.015, 0.02), b.real(0.35, 0.65)
     closed = b.chance(0.5)
     corner = [(s, t), (s, s * cut), (s * cut, s), (t, s)]
-    outline = np.array([(t, t), *(corner if closed or b.chance(0.4) else fillet([(s, t), (s, s), (t, s)], s))])
+    nook = b.maybe(0.4, 0.15, 0.45) * s  # the rear corner, cut off by a panel of its own
+    heel = [(t, nook), (nook, t)] if nook else [(t, t)]
+    outline = np.array([*heel, *(corner if closed or b.chance(0.4) else fillet([(s, t), (s, s), (t, s)], s))])
     with b.placed(pose(angle=b.choose({0.0: 2, -np.pi / 2: 2, -np.pi / 4: 1}))):
-        b.add([box(0, t, 0, h, 0, s), box(t, s, 0, h, 0, t)], "back", "body")
+        b.add([box(0, t, 0, h, nook, s), box(max(nook, t), s, 0, h, 0, t)], "back", "body")
+        if nook:
+            b.add(extrude([(0, nook), (nook, 0), (nook, t), (t, nook)], Y, 0, h), "back", "body")
         plate, kick = extrude(outline, Y, 0, t), b.maybe(0.4, 0.04, 0.1)
         levels = np.linspace(kick, h - t, b.count(2, 3) if closed else max(round(h / b.real(0.22, 0.4)), 2) + 1)
         b.add([shifted(plate, y=y) for y in levels], "shelf")
@@ -220,7 +224,7 @@ def corner_unit(b: Build) -> None:
             b.add([box(s, s + t, 0, h, 0, s * cut), box(0, s * cut, 0, h, s, s + t)], "side", "body")
             middle, half = s * (1 + cut) / 2, s * (1 - cut) / 2**0.5
             with b.placed(pose(middle, 0, middle, Y, np.pi / 4)):
-                if b.chance(0.8):
+                if b.chance(0.65):
                     Fronts.chosen(b, t, 0.1).doors(-half, half, kick, h, 0)
     b.join({"": 4, "body": 1}, loose=0)
 

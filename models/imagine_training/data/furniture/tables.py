@@ -29,7 +29,7 @@ KITS = {
     "deck side": 1,
     "ring": 1.5,
     "under": 1.2,
-    "front rear": 0.6,
+    "front rear": 1.2,
     "deck brace": 1,
     "": 2,
 }
@@ -166,6 +166,10 @@ def desk(b: Build) -> None:
             b.add(box(-x, wall - x, 0, h, -z, z), "side", "frame")
         elif not both:
             b.ends(leg(b, (0.03 - x, 0, z - 0.03), (0.03 - x, h, z - 0.03), stock(b, 0.022)).mesh, "leg")
+        if b.chance(0.35):  # a keyboard shelf on its runners
+            right, y, near = x - 2 * unit + wall * bool(low), h - b.real(0.07, 0.13), z * b.real(-0.5, 0.1)
+            b.add([box(u, u + 0.015, y, h, near, z) for u in (left, right - 0.015)], "rail", "frame")
+            b.add(box(left + 0.015, right - 0.015, y, y + 0.016, near, z + b.maybe(0.4, 0.02, 0.15)), "shelf")
         if b.chance(0.65):
             b.add(
                 box(left, x - 2 * unit + wall * bool(low), h * b.real(0.3, 0.8), h, 0.03 - z, 0.046 - z),
@@ -190,7 +194,7 @@ def corner_desk(b: Build) -> None:
     r, inset = b.size(0.016, 0.03), b.real(0.05, 0.1)
     one = leg(b, (0, 0, 0), (0, h, 0), stock(b, r, 0.7, 0)).mesh
     spots = [(inset - x, inset - z), (x - inset, inset - z), (x - inset, z - inset), (inset - x, arm - z - inset)]
-    spots += [(x - wing + inset, z - inset)] * b.count(0, 1)
+    spots += [(x - wing + inset, z - inset)] * b.chance(0.7)
     foot = b.maybe(0.6 * b.loose, 0.01, 0.03)
     with b.placed(FLIP if b.chance(0.5) else np.eye(4)):
         b.add(extrude([(-x, -z), (x, -z), (x, z), *inner], Y, h, h + t), "top")
