@@ -120,8 +120,8 @@ def bar_stool(b: Build) -> None:
     elif style == "ring" and b.chance(0.4):
         b.add(hoop(float(np.hypot(*near[::2])) - r, y, section), "rail")
     else:
-        path = symmetric([far, near])
-        b.add(sweep(fillet(looped(path) if style == "ring" else path, 0.025), section, UPRIGHT), "rail")
+        bow = symmetric([far, near])
+        b.add(sweep(fillet(looped(bow) if style == "ring" else bow, 0.025), section, UPRIGHT), "rail")
     b.join({"infill": 2, "side infill": 2, "": 1}, loose=0.3)
 
 
