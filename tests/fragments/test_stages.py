@@ -1,5 +1,7 @@
 """The kernels against slow and obvious versions, and each source of poses by itself."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from manifold3d import Manifold
@@ -11,7 +13,7 @@ from imagine_models.fragments.index import index_piece
 from imagine_models.fragments.pairs import Effort, fits
 from imagine_models.fragments.relief import spread_order
 from imagine_models.fragments.search import by_size
-from imagine_models.fragments.surface import INSIDE, OUTSIDE, voxel, walked
+from imagine_models.fragments.surface import INSIDE, OUTSIDE, surface_of, voxel, walked
 from imagine_training.data.fracture import Material, Pile, Scanner, as_mesh, broken, joins, whole
 
 CORNER = np.array([100.0, 70, 50])
@@ -88,3 +90,11 @@ def test_simulated_pieces_fill_their_object_and_touch(shattered):
     volumes = [np.linalg.det(piece.vertices[piece.faces]).sum() / 6 for piece in pieces]
     assert len(pieces) == 4 and sum(volumes) == pytest.approx(solid.volume(), rel=0.01)
     assert {index for pair in joins(pieces) for index in pair} == {0, 1, 2, 3}
+
+
+def test_a_few_wrong_normals_make_no_empty_space_solid(indices):
+    index = indices["vase-0"]
+    surfels = index.surfels.copy()
+    surfels[::30, 3:6] *= -1
+    right, wrong = (surface_of(own).voxels == INSIDE for own in (index, replace(index, surfels=surfels)))
+    assert np.sum(wrong & ~right) < 0.001 * len(right)

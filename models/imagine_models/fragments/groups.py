@@ -21,6 +21,8 @@ TIGHT = (5, 3, 2, 1.5)
 BURIED = 0.04  # with this share of its surfels deep in another, a piece is past what ICP can mend
 CLASH = 0.2  # the area that may lie within other pieces, as a share of the contact
 TOUCHING = 16  # the least contact, in squared spacings on both pieces, that makes a join
+# Two whole objects offer each other many chance fits, and accepting one misplaces every piece of the smaller.
+STAKE = 3.0  # log-odds against a join, times the logarithm of that count
 LOOP_BONUS = 2.0  # log-odds for each further piece that a pose also fits: wrong poses close no loops
 
 
@@ -141,4 +143,4 @@ def attached(fixed: Group, moving: Group, pose: Array, seed: Touch) -> Attachmen
     together, alone = float(scores(total[None])[0]), sorted(touch.score for touch in touches)
     # The groups are rigid here, so their own small errors count against the sum: the best pair makes up for half.
     score = max(together, (together + alone[-1]) / 2) + LOOP_BONUS * float(expit(np.array(alone[:-1]) + 2).sum())
-    return Attachment(pose, score, touches)
+    return Attachment(pose, score - STAKE * float(np.log(min(len(fixed), len(moving)))), touches)

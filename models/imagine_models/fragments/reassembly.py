@@ -14,7 +14,7 @@ from imagine_models.fragments.verifier import confidence
 Progress = Callable[[str, float], None]
 
 HOPELESS = -9.0  # a pair that scores less is not worth trying against whole groups
-BARS = (0.95, 0.8, 0.5)  # sure joins go first, so that doubtful ones meet larger groups, which expose or confirm them
+BARS = (0.99, 0.9, 0.7)  # sure joins go first, so that doubtful ones meet larger groups, which expose or confirm them
 SEARCH_SHARE = 0.85  # of the time
 
 

@@ -11,6 +11,7 @@ from imagine_models.geometry.mesh import Array
 
 OUTSIDE, INSIDE = -1, -2  # voxels farther than `BAND` from the surface
 BAND = 3.5  # in spacings
+WALL = 1.3  # voxels within this many spacings of a surfel close the gaps of a random sample
 MOST_VOXELS = 250_000
 BEHIND = 0.7  # a point is behind a surfel if it lies within 45 degrees of straight behind: an open rim has no inside
 LEVEL = 0.8  # the cosine within which an outer surface counts as running on across a seam
@@ -70,8 +71,11 @@ def seam(surfels: Array, ridges: Array, near: int, outer: Vector, broken: Vector
 
 
 @kernel
-def _nearest_surfels(surfels: Array, grid: Grid, band: float) -> Array:
-    """Seed each surfel's voxel, then sweep the grid forth and back, offering each voxel its neighbours' surfels."""
+def _nearest_surfels(surfels: Array, grid: Grid, band: float) -> tuple[Array, Array]:
+    """Seed each surfel's voxel, then sweep the grid forth and back, offering each voxel its neighbours' surfels.
+
+    Returns each voxel's surfel, and the squared distance to it.
+    """
     (nx, ny, nz), size = grid.shape, 1 / grid.per_length
     voxels, least = np.full(nx * ny * nz, OUTSIDE, np.int16), np.full(nx * ny * nz, np.inf, np.float32)
     for i in range(len(surfels) - 1, -1, -1):
@@ -108,7 +112,16 @@ def _nearest_surfels(surfels: Array, grid: Grid, band: float) -> Array:
             )
             behind = dot(offset, row(surfels, voxels[at], NORMAL)) < -BEHIND * least[at] ** 0.5
             voxels[at] = INSIDE if behind else OUTSIDE
-    return voxels
+    return voxels, least
+
+
+def _enclosed(walls: Array) -> Array:
+    """Voxels with a wall in at least five of the six directions; the sixth may be a hole in the scan."""
+    count = np.zeros(walls.shape, np.uint8)
+    for axis in range(3):
+        count += np.logical_or.accumulate(walls, axis)
+        count += np.flip(np.logical_or.accumulate(np.flip(walls, axis), axis), axis)
+    return count >= 5
 
 
 def surface_of(index: PieceIndex) -> Surface:
@@ -118,5 +131,7 @@ def surface_of(index: PieceIndex) -> Surface:
     nx, ny, nz = (int(length / size) + 3 for length in extent)
     x, y, z = (points.min(0) - BAND * spacing - size).tolist()
     grid = Grid((x, y, z), 1 / size, (nx, ny, nz))
-    voxels = _nearest_surfels(index.surfels, grid, BAND * spacing)
+    voxels, squares = _nearest_surfels(index.surfels, grid, BAND * spacing)
+    # One wrong normal would otherwise make a whole cone of empty space solid.
+    voxels[(voxels == INSIDE) & ~_enclosed(squares.reshape(grid.shape) < (WALL * spacing) ** 2).ravel()] = OUTSIDE
     return Surface(index.surfels, index.links, index.ridges, voxels, grid, spacing, index.noise)
