@@ -2,23 +2,18 @@
 
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.responses import FileResponse
-from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
-from imagine_api import openapi, problems
+from imagine_api import openapi, page, problems
 from imagine_api.guard import Guard
 from imagine_api.metrics import Metrics
 from imagine_api.middleware import Envelope
 from imagine_api.routes import assemblies, collections, jobs, operations
 from imagine_api.service import Service
 from imagine_models.io.limits import MAX_FILES
-
-WEB = Path(__file__).parent / "web"
 
 
 def create_app(service: Service) -> FastAPI:
@@ -39,8 +34,7 @@ def create_app(service: Service) -> FastAPI:
     problems.install(app)
     for module in (assemblies, collections, jobs, operations):
         app.include_router(module.router)
-    app.add_api_route("/", lambda: FileResponse(WEB / "index.html"), name="page", include_in_schema=False)
-    app.mount("/static", StaticFiles(directory=WEB, check_dir=False, follow_symlink=True))
+    page.install(app)
 
     # Innermost first.
     app.add_middleware(Guard, settings=service.settings)

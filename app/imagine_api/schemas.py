@@ -79,7 +79,7 @@ class IndexedPieces(BaseModel):
 
 
 class Nothing(BaseModel):
-    """A preview's answer is its file."""
+    """A preview's or an arrangement's answer is its file."""
 
     model_config = ConfigDict(extra="forbid")
 

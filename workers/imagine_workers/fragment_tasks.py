@@ -6,17 +6,16 @@ from io import BytesIO
 
 import numpy as np
 
-from imagine_models.export.glb import posed_glb
 from imagine_models.fragments import collection as library
 from imagine_models.fragments.index import PieceIndex
 from imagine_models.geometry.mesh import Mesh
 from imagine_models.io.limits import MAX_PIECES
 from imagine_workers import piles
 from imagine_workers.child import Output, Report
-from imagine_workers.collections import check_room, not_found
+from imagine_workers.collections import check_room, not_found, pieces_named
 from imagine_workers.messages import Order
 from imagine_workers.records import Collection, Piece
-from imagine_workers.requests import MatchRequest, ReassemblyRequest
+from imagine_workers.requests import ArrangementRequest, MatchRequest, ReassemblyRequest
 from imagine_workers.settings import usable_cores
 from imagine_workers.storage import Storage
 from imagine_workers.uploads import unpack
@@ -78,10 +77,18 @@ class FragmentTasks:
         reassembly, glb = piles.laid_out(reassembly, lambda name: self._mesh(pieces[name]), collection.metres_per_unit)
         return Output(reassembly.model_dump_json(), {"model.glb": glb})
 
+    def arrange(self, order: Order, report: Report) -> Output:
+        request, collection = ArrangementRequest.model_validate(order.job.request), _collection(order)
+        report("exporting", 0)
+        names = [placed.piece for given in request.objects for placed in given]
+        pieces = dict(zip(names, pieces_named(collection, names), strict=True))
+        _, glb = piles.side_by_side(request.objects, lambda name: self._mesh(pieces[name]), collection.metres_per_unit)
+        return Output("{}", {"model.glb": glb})
+
     def _store(self, piece: Piece, new: piles.IndexedPiece) -> None:
         geometry = BytesIO()
         np.savez(geometry, vertices=new.mesh.vertices, faces=new.mesh.faces.astype(np.int32))
-        preview = posed_glb([new.name], [piles.thinned(new.mesh, PREVIEW_BUDGET)], [np.eye(4)])
+        preview = piles.preview_glb(new, PREVIEW_BUDGET)
         self._storage.put_all(
             {piece.index: new.index.to_bytes(), piece.geometry: geometry.getvalue(), piece.preview: preview}
         )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from fast_simplification import simplify
+from scipy.spatial import KDTree
 
 from imagine_models.export.glb import posed_glb
 from imagine_models.fragments.index import PieceIndex, index_piece
@@ -62,16 +63,34 @@ def thinned(mesh: Mesh, budget: int) -> Mesh:
     return Mesh(vertices * size + centre, faces)
 
 
+def preview_glb(piece: IndexedPiece, budget: int) -> bytes:
+    """Points get the index's normals, with which a viewer can shade them."""
+    mesh = thinned(piece.mesh, budget)
+    if len(mesh.faces):
+        return posed_glb([piece.name], [mesh], [np.eye(4)])
+    points, normals = piece.index.cloud()
+    return posed_glb([piece.name], [mesh], [np.eye(4)], normals=[normals[KDTree(points).query(mesh.vertices)[1]]])
+
+
 def laid_out(
     reassembly: Reassembly, mesh_of: Callable[[str], Mesh], metres_per_unit: float | None
 ) -> tuple[Reassembly, bytes]:
-    """The objects moved side by side along X, the first staying where it is, and their GLB."""
-    budget = MAX_TRIANGLES // max(1, sum(len(rebuilt.pieces) for rebuilt in reassembly.objects))
-    objects, meshes, extras = [], [], []
+    """The reassembly with its objects side by side, and its GLB."""
+    moved, glb = side_by_side([rebuilt.pieces for rebuilt in reassembly.objects], mesh_of, metres_per_unit)
+    objects = [one.model_copy(update={"pieces": pieces}) for one, pieces in zip(reassembly.objects, moved, strict=True)]
+    return reassembly.model_copy(update={"objects": objects}), glb
+
+
+def side_by_side(
+    objects: Sequence[Sequence[Placement]], mesh_of: Callable[[str], Mesh], metres_per_unit: float | None
+) -> tuple[list[list[Placement]], bytes]:
+    """The objects moved apart along X, the first staying where it is, and their GLB."""
+    budget = MAX_TRIANGLES // max(1, sum(map(len, objects)))
+    moved, meshes, extras = [], [], []
     cursor = None
-    for number, rebuilt in enumerate(reassembly.objects):
-        own = [thinned(mesh_of(placed.piece), budget) for placed in rebuilt.pieces]
-        poses = [np.array(placed.matrix) for placed in rebuilt.pieces]
+    for number, given in enumerate(objects):
+        own = [thinned(mesh_of(placed.piece), budget) for placed in given]
+        poses = [np.array(placed.matrix) for placed in given]
         points = joined([mesh.moved(pose) for mesh, pose in zip(own, poses, strict=True)]).vertices
         low, high = points.min(axis=0), points.max(axis=0)
         cursor = low if cursor is None else cursor
@@ -79,12 +98,11 @@ def laid_out(
         cursor = cursor + np.array([(1 + GAP) * (high[0] - low[0]), 0, 0])
         pieces = [
             Placement(piece=placed.piece, matrix=(shift @ pose).tolist())
-            for placed, pose in zip(rebuilt.pieces, poses, strict=True)
+            for placed, pose in zip(given, poses, strict=True)
         ]
-        objects.append(rebuilt.model_copy(update={"pieces": pieces}))
+        moved.append(pieces)
         meshes += own
         extras += [{"object": number}] * len(own)
-    placements = [placed for rebuilt in objects for placed in rebuilt.pieces]
+    placements = [placed for pieces in moved for placed in pieces]
     names, matrices = [placed.piece for placed in placements], [np.array(placed.matrix) for placed in placements]
-    glb = posed_glb(names, meshes, matrices, metres_per_unit or 1.0, extras)
-    return reassembly.model_copy(update={"objects": objects}), glb
+    return moved, posed_glb(names, meshes, matrices, metres_per_unit or 1.0, extras)

@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-Kind = Literal["assembly", "preview", "export", "collection", "match", "reassembly"]
+Kind = Literal["assembly", "preview", "export", "collection", "match", "reassembly", "arrangement"]
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 Lane = Literal["interactive", "standard", "bulk"]
 
@@ -13,6 +13,7 @@ LANE_OF: dict[Kind, Lane] = {
     "match": "interactive",
     "preview": "interactive",
     "export": "interactive",
+    "arrangement": "interactive",
     "assembly": "standard",
     "collection": "standard",
     "reassembly": "bulk",

@@ -1,5 +1,7 @@
 """What each kind of job is asked beyond its files. The API validates these, and they are stored with the job."""
 
+from typing import Annotated
+
 from pydantic import BaseModel, ConfigDict, Field
 
 from imagine_models.export.formats import Export
@@ -32,6 +34,14 @@ class ReassemblyRequest(Request):
     model_config = ConfigDict(json_schema_extra={"examples": [{"pieces": ["f001.ply", "f002.ply", "f003.ply"]}]})
 
     pieces: list[str] | None = Field(default=None, min_length=1, max_length=MAX_PIECES, description="Default: all.")
+
+
+class ArrangementRequest(Request):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"objects": [[{"piece": "f001.ply"}]]}]})
+
+    objects: list[Annotated[list[QueryPiece], Field(min_length=1)]] = Field(
+        min_length=1, max_length=MAX_PIECES, description="Each is a partial assembly, as in a query."
+    )
 
 
 class ExportRequest(Request):

@@ -1,13 +1,12 @@
 """What each kind of job does, in the model process."""
 
-from imagine_models.runtime import Models
-
 from imagine_models import pipeline
 from imagine_models.assembly import solver
 from imagine_models.errors import InputError
 from imagine_models.io.upload import Upload
 from imagine_models.options import Options
 from imagine_models.result import AssemblyResult
+from imagine_models.runtime import Models
 from imagine_workers.child import Output, Report
 from imagine_workers.fragment_tasks import FragmentTasks
 from imagine_workers.messages import Order
@@ -34,6 +33,7 @@ class ModelTasks:
             "collection": self._fragments.index,
             "match": self._fragments.match,
             "reassembly": self._fragments.reassemble,
+            "arrangement": self._fragments.arrange,
         }[order.job.kind]
         return task(order, report)
 

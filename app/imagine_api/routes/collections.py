@@ -7,10 +7,11 @@ from fastapi import APIRouter, Depends, File, Response
 from imagine_api import schemas
 from imagine_api.routes.common import MAKES_JOB, Submit, file_response, files_of, paged
 from imagine_api.service import Owner, TheService
+from imagine_models.errors import InputError
 from imagine_models.export.formats import MEDIA_TYPES
 from imagine_workers.collections import pieces_named
 from imagine_workers.records import Collection
-from imagine_workers.requests import MatchRequest, ReassemblyRequest
+from imagine_workers.requests import ArrangementRequest, MatchRequest, ReassemblyRequest
 
 router = APIRouter(prefix="/v1/collections", tags=["Fragments"])
 
@@ -86,3 +87,12 @@ async def reassemble(collection: TheCollection, submit: Submit, asked: Reassembl
     """Rebuild separate objects from the pieces, and leave strays unplaced."""
     names = asked.pieces and [piece.name for piece in pieces_named(collection, asked.pieces)]
     return await submit("reassembly", {"pieces": names}, collection=collection.id)
+
+
+@router.post("/{collection_id}/arrangements", **MAKES_JOB)
+async def arrange(collection: TheCollection, asked: ArrangementRequest, submit: Submit) -> Response:
+    """Make a `model.glb` of partial assemblies as you have posed them, side by side."""
+    pieces = pieces_named(collection, (placed.piece for given in asked.objects for placed in given))
+    if len({piece.name for piece in pieces}) < len(pieces):
+        raise InputError("duplicate_piece", "objects: a piece is listed twice. List each piece once.")
+    return await submit("arrangement", asked.model_dump(mode="json"), collection=collection.id)

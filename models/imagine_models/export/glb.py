@@ -134,11 +134,14 @@ def posed_glb(
     matrices: Sequence[Array],
     metres_per_unit: float = 1.0,
     extras: Sequence[Mapping[str, Any]] | None = None,
+    normals: Sequence[Array] | None = None,
 ) -> bytes:
     """Meshes or point clouds under rigid motions (4, 4), each in a colour of its own."""
     glb = Glb(metres_per_unit)
-    for name, mesh, matrix, extra in zip(names, meshes, matrices, extras or [{}] * len(names), strict=True):
+    for index, (name, mesh, matrix) in enumerate(zip(names, meshes, matrices, strict=True)):
         centre = mesh.vertices.mean(0)  # float32 would lose a scan that lies in survey coordinates
-        patch = Patch(Mesh(mesh.vertices - centre, mesh.faces))
-        glb.add_node(name, (patch,), np.asarray(matrix, float) @ rigid(np.eye(3), centre), extra)
+        patch = Patch(Mesh(mesh.vertices - centre, mesh.faces), {"NORMAL": normals[index]} if normals else {})
+        glb.add_node(
+            name, (patch,), np.asarray(matrix, float) @ rigid(np.eye(3), centre), extras[index] if extras else {}
+        )
     return glb.to_bytes()
