@@ -24,7 +24,7 @@ def item():
         solids = [forms.like(part.vertices, part.faces) for part in table.parts]
         simple = all(solid.body_count == 1 and solid.is_volume and len(solid.faces) < 100 for solid in solids)
         plain = all(solid.volume > 0.6 * solid.extents.prod() for solid in solids)
-        if simple and plain and 5 <= len(solids) <= 9:
+        if simple and plain and len(solids) == 5:
             return table
 
 
