@@ -25,4 +25,4 @@ def is_hidden(path: str) -> bool:
 def decoded(data: bytes, legacy: str = "windows-1252") -> str:
     from bs4.dammit import UnicodeDammit  # late, so that the command line starts at once
 
-    return UnicodeDammit(data or "", user_encodings=["utf-8", legacy, "latin-1"]).unicode_markup or ""
+    return (data and UnicodeDammit(data, user_encodings=["utf-8", legacy, "latin-1"]).unicode_markup) or ""
