@@ -38,8 +38,7 @@ def examples(objects: int) -> tuple[Array, Array]:
         for a, b in (by_size(*pair) for pair in pairs):
             poses, found = met(a, b, EFFORT)
             sums.append(found)
-            poses = a.index.file_from_piece @ poses @ np.linalg.inv(b.index.file_from_piece)
-            errors += [pile.error(a.name, b.name, pose) for pose in poses]
+            errors += [pile.error(a.name, b.name, pose) for pose in a.in_files(b, poses)]
         earlier = (earlier + pieces)[-60:]
     clear = (np.array(errors) < 1) | (np.array(errors) > WRONG)
     return verifier.features(np.concatenate(sums))[clear], np.array(errors)[clear] < 1

@@ -31,7 +31,7 @@ def shown(seconds: Array) -> str:
 
 
 def open3d_pose(fixed: PieceIndex, moving: PieceIndex) -> tuple[Array, Array]:
-    """FPFH, RANSAC and ICP with the settings of Open3D's tutorial, and the time taken after describing the pieces."""
+    """FPFH, RANSAC and ICP at the usual multiples of a voxel, and the time taken after describing the pieces."""
     import open3d
 
     steps, voxel = open3d.pipelines.registration, 1.5 * max(fixed.spacing, moving.spacing)

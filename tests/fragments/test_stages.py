@@ -25,8 +25,7 @@ def box():
 
 
 def errors(pile, fixed, moving, poses):
-    in_files = fixed.index.file_from_piece @ poses @ np.linalg.inv(moving.index.file_from_piece)
-    return [pile.error(fixed.name, moving.name, pose) for pose in in_files]
+    return [pile.error(fixed.name, moving.name, pose) for pose in fixed.in_files(moving, poses)]
 
 
 def test_the_voxels_find_the_nearest_surfel_and_tell_inside_from_outside(box):

@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 from imagine_models.fragments.normals import estimated, fitted_planes, outward, trusted
 from imagine_models.geometry.mesh import Array, Mesh
 
-POINTS = 5000  # about how many points describe a piece; more costs time and found no more joins
+POINTS = 5000  # about how many points describe a piece; verifying a pose visits every one
 MESH_SAMPLES = 5 * POINTS
 NEIGHBOURS = 12  # enough to fit a plane or to judge density, few enough to keep detail
 PATCH = 16  # enough to fit a plane beside an edge
