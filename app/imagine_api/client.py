@@ -1,6 +1,5 @@
 """The Python client of a running service. It takes what `imagine_models.assemble` takes, and answers alike."""
 
-import io
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -9,13 +8,11 @@ from typing import Any, Self
 from uuid import uuid4
 
 import httpx
-import numpy as np
-import trimesh
 
 from imagine_models.errors import InputError
+from imagine_models.export.answer import Answer
 from imagine_models.export.formats import Export
 from imagine_models.fragments.results import Matches, Placement, Reassembly
-from imagine_models.geometry.mesh import Array
 from imagine_models.io.objects import ImageLike, PartLike, Parts, image_upload, model_upload, part_uploads
 from imagine_models.io.upload import Upload
 from imagine_models.options import Options
@@ -130,24 +127,15 @@ class Client:
 
 
 @dataclass(frozen=True)
-class RemoteAssembly:
-    """Has what an in-process `Assembly` has. Its files stay on the server until the job expires."""
+class RemoteAssembly(Answer):
+    """Its files stay on the server until the job expires."""
 
     client: Client = field(repr=False)
     job: str
-    result: AssemblyResult
 
     @classmethod
     def of(cls, client: Client, job: Json) -> Self:
-        return cls(client, job["id"], AssemblyResult.model_validate(job["result"]))
-
-    @property
-    def poses(self) -> dict[str, Array]:
-        return {part.name: np.array(part.matrix) for part in self.result.parts}
-
-    @property
-    def scene(self) -> trimesh.Scene:
-        return trimesh.load_scene(io.BytesIO(self.export("model.glb")), file_type="glb")
+        return cls(AssemblyResult.model_validate(job["result"]), client, job["id"])
 
     def export(self, name: Export, alternative: int = 0) -> bytes:
         return self.client.request("GET", f"/v1/jobs/{self.job}/{name}", params={"alternative": alternative}).content

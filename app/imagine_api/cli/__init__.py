@@ -25,6 +25,7 @@ app.command()(worker)
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # a pipe's encoding may lack a name's letters
     try:
         app()
     except InputError as error:

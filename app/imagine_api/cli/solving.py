@@ -15,12 +15,11 @@ from imagine_models.io.upload import Upload
 from imagine_models.options import Options
 
 if TYPE_CHECKING:
-    from imagine_api.client import RemoteAssembly
-    from imagine_models.export.assembly import Assembly
+    from imagine_models.export.answer import Answer
     from imagine_models.runtime import Models
 
 Progress = Callable[[str, float], None]
-Solve = Callable[["Task", Progress], "Assembly | RemoteAssembly"]
+Solve = Callable[["Task", Progress], "Answer"]
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ def solver(server: str | None, key: str | None) -> Iterator[Solve]:
         )
 
 
-def _solve_here(task: Task, progress: Progress) -> "Assembly":
+def _solve_here(task: Task, progress: Progress) -> "Answer":
     progress("loading", 0)
     from imagine_models.pipeline import assemble
 

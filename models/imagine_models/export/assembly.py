@@ -1,12 +1,11 @@
 """A solved assembly, and every form that it can be saved in."""
 
-import io
 from dataclasses import dataclass
 
 import numpy as np
-import trimesh
 
 from imagine_models.errors import InputError
+from imagine_models.export.answer import Answer
 from imagine_models.export.formats import Export
 from imagine_models.export.gltf import gltf_from_glb
 from imagine_models.export.overlay import OVERLAY_SIDE, overlay_png
@@ -15,33 +14,19 @@ from imagine_models.export.report import camera_of
 from imagine_models.export.scene import assembly_glb
 from imagine_models.export.table import parts_csv
 from imagine_models.export.urdf import urdf_zip
-from imagine_models.geometry.mesh import Array
 from imagine_models.io.parts import Kit
 from imagine_models.io.picture import read_picture
 from imagine_models.io.upload import Upload
 from imagine_models.options import Options
-from imagine_models.result import AssemblyResult
 
 
 @dataclass(frozen=True)
-class Assembly:
-    result: AssemblyResult
+class Assembly(Answer):
     kit: Kit
     image: Upload
     options: Options
 
-    @property
-    def poses(self) -> dict[str, Array]:
-        """Each placed part's `matrix` (4, 4), by name."""
-        return {part.name: np.array(part.matrix) for part in self.result.parts}
-
-    @property
-    def scene(self) -> trimesh.Scene:
-        """The GLB as trimesh loads it: in metres, with a node for each part."""
-        return trimesh.load_scene(io.BytesIO(self.export("model.glb")), file_type="glb")
-
     def export(self, name: Export, alternative: int = 0) -> bytes:
-        """Alternative 0 is the answer itself, and 1 is the first of `result.alternatives`."""
         placed, result = self._placed(alternative), self.result
         match name:
             case "model.glb":

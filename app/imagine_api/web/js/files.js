@@ -24,12 +24,17 @@ export function acceptDrops(view, onFiles) {
     event.preventDefault();
     view.classList.remove("dropping");
     const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
-    const files = await Promise.all(items.map((item) => dropped(item.webkitGetAsEntry(), item.getAsFile())));
+    const files = await Promise.all(
+      items.map((item) => dropped(item.webkitGetAsEntry(), item.getAsFile(), items.length)),
+    );
     if (files.flat().length) onFiles(sorted(files.flat()));
   };
 }
 
-const dropped = (entry, file) => (entry?.isDirectory ? within(entry, "") : [{ name: file.name, file }]);
+/** The name of a folder that came alone would only make every name longer. */
+function dropped(entry, file, among) {
+  return entry?.isDirectory ? within(entry, among > 1 ? `${entry.name}/` : "") : [{ name: file.name, file }];
+}
 
 async function within(folder, prefix) {
   const reader = folder.createReader();

@@ -44,6 +44,7 @@ function draw() {
     };
   });
   for (const node of nodes) node.element = nodeElement(node);
+  byId("graph").classList.toggle("crowded", !labelled);
   byId("graph").setAttribute("viewBox", `0 0 ${AREA.width} ${AREA.height}`);
   byId("graph").replaceChildren(...edges.map(({ line }) => line), ...nodes.map(({ element }) => element));
   rove(nodes.filter(({ part }) => part).map(({ element }) => element));

@@ -29,8 +29,9 @@ export async function addFiles(files) {
   if (pictures.length)
     await setPicture(pictures.find(({ name }) => /(^|\/)(picture|image)\./i.test(name)) ?? pictures[0]);
   const all = [...parts, ...images.filter((image) => !pictures.includes(image))];
-  // A file that is dropped again, perhaps mended, replaces the one of its name.
-  if (all.length > kit.parts.length) await setParts([...new Map(all.map((part) => [part.name, part])).values()]);
+  // A file that is dropped again counts once. Another of the same name is another part.
+  const distinct = new Map(all.map((part) => [[part.name, part.file.size, part.file.lastModified].join(), part]));
+  if (all.length > kit.parts.length) await setParts([...distinct.values()]);
 }
 
 export function clearKit() {

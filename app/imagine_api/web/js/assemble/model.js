@@ -107,9 +107,7 @@ export class Model {
     change(pivot);
     pivot.quaternion.normalize();
     pivot.updateMatrix();
-    const pose = pivot.matrix.clone().multiply(fileFromPivot.clone().invert());
-    pose.elements[15] = 1; // the inverse may be off in its last digit, and the API wants it exact
-    answer.move(name, pose);
+    answer.move(name, pivot.matrix.clone().multiply(fileFromPivot.clone().invert()));
   }
 
   #arrange() {

@@ -6,13 +6,17 @@ import { count } from "../words.js";
 
 const PAGE = 200; // the most that the API gives at once
 
-export async function listCollections(current, { signal }) {
+export async function allCollections({ signal }) {
   const all = [];
   for (let cursor = ""; cursor !== null;) {
     const page = await getJson(`/v1/collections?limit=${PAGE}${cursor && `&cursor=${cursor}`}`, { signal });
     all.push(...page.collections);
     cursor = page.next_cursor;
   }
+  return all;
+}
+
+export function showCollections(all, current) {
   const option = ({ id, name, created_at: created, piece_count: pieces }) => {
     const day = new Date(created).toLocaleDateString(undefined, { day: "numeric", month: "short" });
     return html("option", { value: id }, [name, count(pieces, "piece"), day].filter(Boolean).join(" · "));

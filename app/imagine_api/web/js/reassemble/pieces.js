@@ -13,7 +13,7 @@ export function showPieces(shelf, work) {
   const tile = (name) =>
     html(
       "button",
-      { class: "tile", onclick: () => work.pick(name) },
+      { class: "tile", onclick: () => pick(work, name) },
       shelf.thumbnail(name),
       named(name),
       html("span", { class: "badge" }),
@@ -23,6 +23,12 @@ export function showPieces(shelf, work) {
   byId("piece-filter").hidden = names.length <= MOST_WITHOUT_FILTER;
   byId("piece-filter").value = "";
   filter();
+}
+
+/** On a narrow screen the stage is far above the lists. */
+function pick(work, name) {
+  work.pick(name);
+  byId("pile-canvas").closest(".stage").scrollIntoView({ block: "nearest" });
 }
 
 function filter() {
@@ -54,7 +60,7 @@ function objectRows(work, object, number) {
   const size = html("span", { class: "sure" }, count(object.length, "piece"));
   const head = html(
     "button",
-    { class: "item", "aria-pressed": open, onclick: () => work.pick(object[0].piece) },
+    { class: "item", "aria-pressed": open, onclick: () => pick(work, object[0].piece) },
     `Object ${number} `,
     size,
   );

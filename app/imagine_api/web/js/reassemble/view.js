@@ -8,7 +8,7 @@ import { downloadMenu, jsonFile } from "../downloads.js";
 import { acceptDrops, choose, example } from "../files.js";
 import { Bench } from "./bench.js";
 import { Candidates } from "./candidates.js";
-import { listCollections, nameFor } from "./collections.js";
+import { allCollections, nameFor, showCollections } from "./collections.js";
 import { showPieces, showWork } from "./pieces.js";
 import { Shelf } from "./shelf.js";
 import { Work } from "./work.js";
@@ -21,10 +21,11 @@ let id, shelf, work, bench; // of the open collection; `id` is null with none, a
 const path = (route = "") => `/v1/collections/${id}${route}`;
 
 async function load(wanted, task) {
-  await listCollections(id, task);
+  const all = await allCollections(task);
+  showCollections(all, id); // also if the one that is wanted turns out to be gone
   const collection = wanted && (await getJson(`/v1/collections/${wanted}`, task));
   [id, shelf, work] = [wanted, collection && new Shelf(collection), null];
-  await listCollections(id, task);
+  showCollections(all, id);
   remember("reassemble", id);
   view.dataset.state = id ? "result" : "empty";
   byId("delete-collection").hidden = byId("rebuild").disabled = !id;
@@ -94,6 +95,7 @@ byId("delete-collection").onclick = () => {
   });
 };
 
+addEventListener("storage", (event) => work?.catchUp(event.key));
 addEventListener("keydown", (event) => {
   const undoing = (event.ctrlKey || event.metaKey) && event.key === "z";
   if (undoing && work && !view.hidden && !event.target.matches("input")) work.undo();

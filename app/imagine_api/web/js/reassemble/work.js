@@ -16,12 +16,25 @@ const storageName = (collection) => `imagine.work.${collection}`;
 /** A state is `{ objects, picked }`: lists of `{ piece, matrix }`, and the piece whose object is on the bench. */
 export class Work {
   #name;
+  #pieces;
   #states = [{ objects: [], picked: null }];
   onchange = () => {};
 
   /** `pieces` are the collection's names. What was saved about any other is dropped, since it has been removed. */
   constructor(collection, pieces) {
-    this.#name = storageName(collection);
+    [this.#name, this.#pieces] = [storageName(collection), pieces];
+    this.#restore();
+  }
+
+  /** Follows what another tab has saved under `name`, so that neither overwrites the other's joins. */
+  catchUp(name) {
+    if (name !== this.#name) return;
+    this.#restore();
+    this.onchange();
+  }
+
+  #restore() {
+    const pieces = this.#pieces;
     const saved = JSON.parse(localStorage.getItem(this.#name));
     if (saved?.format_version !== FORMAT) return;
     this.#states = saved.states.map(({ objects, picked }) => ({

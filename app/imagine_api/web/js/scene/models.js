@@ -9,14 +9,17 @@ export const COLOURS = { plain: 0xe6cfab, selected: 0x6f9bf5, doubtful: 0xf58e4a
 const MOST_OUTLINED_CORNERS = 90_000; // beyond this a mesh is a scan: slow to outline, and with no creases to show
 const MOST_METAL = 0.2; // with no surroundings to reflect, metal is black
 
-const outlineMaterial = new THREE.LineBasicMaterial({ color: 0x2b2418, transparent: true, opacity: 0.4 });
+const outlineMaterial = new THREE.LineBasicMaterial({ color: 0x6b5636, transparent: true, opacity: 0.6 });
 const surfaces = new Map();
 const outlines = new WeakMap();
 const ownMaterials = new WeakMap();
 
 export const matrixOf = (rows) => new THREE.Matrix4().set(...rows.flat());
-export const rowsOf = (matrix) =>
-  [0, 1, 2, 3].map((row) => [0, 4, 8, 12].map((column) => matrix.elements[row + column]));
+
+/** The last row is written out, because an inverse may be off in its last digit and the API wants that row exact. */
+export function rowsOf({ elements }) {
+  return [...[0, 1, 2].map((row) => [0, 4, 8, 12].map((column) => elements[row + column])), [0, 0, 0, 1]];
+}
 
 /** The nodes of a GLB by their names in the file, which the loader would otherwise simplify. */
 export async function loadNodes(blob) {

@@ -5,6 +5,7 @@ import { release } from "./models.js";
 import { Studio, axesOf, sphereAround } from "./studio.js";
 
 const SIDE = 144;
+const BLANK = 'data:image/svg+xml,<svg xmlns="http://www.w3.org/2000/svg"/>'; // an image with no source gets a frame
 let studio;
 
 /** A picture's URL. It shows the broad side, however the object lies in its file. */
@@ -20,4 +21,4 @@ export function thumbnailOf(object) {
   return studio.renderer?.domElement.toDataURL();
 }
 
-export const thumbnail = (src) => html("img", { class: "thumbnail", alt: "", src, draggable: false });
+export const thumbnail = (src = BLANK) => html("img", { class: "thumbnail", alt: "", src, draggable: false });
