@@ -1,26 +1,25 @@
 """Pulling a drawing's lines onto the picture's, by Gauss-Newton steps on the camera and the parts.
 
-The unknowns are the eight numbers of the lens, then a shift and a small turn for each part.
+The unknowns are the ten numbers of the lens, then a shift and a small turn for each part.
 """
 
 import numpy as np
 from numba import njit
 
-from imagine_models.assembly.appearance import Canvas, new_canvas, paint
+from imagine_models.assembly.appearance import Canvas, new_canvas, paint, stretched
 from imagine_models.assembly.evidence import Evidence
 from imagine_models.assembly.scene import Surfaces
-from imagine_models.geometry.camera import projection
 from imagine_models.geometry.mesh import Array
 from imagine_models.geometry.proximity import transformed
 from imagine_models.geometry.raster import INNER
 
-LENS = 8
+LENS = 10
 LINES_USED = 900  # a steady sample of a drawing's lines fits as well as all of them
-LINE_WEIGHT = 0.12  # per squared pixel; small, since neighbouring line points err together
+LINE_WEIGHT = 0.07  # per squared pixel; small, since neighbouring line points err together
 # How far each number of the lens is expected to stray from the extractor's guess, and the range that it may take.
-LENS_DOUBT = np.array([0.3, 0.1, 0.004, 0.12, 0.25, 1e3, 1e3, 1e3])
-LENS_LEAST = np.array([-np.inf, -0.5, -0.3, 0.01, 0.0, 5.0, -np.inf, -np.inf])
-LENS_MOST = np.array([np.inf, 1.4, 0.3, 1.0, 1.0, np.inf, np.inf, np.inf])
+LENS_DOUBT = np.array([0.3, 0.1, 0.004, 0.12, 0.25, 1e3, 1e3, 1e3, 0.02, 0.02])
+LENS_LEAST = np.array([-np.inf, -0.5, -0.3, 0.01, 0.0, 5.0, -np.inf, -np.inf, -0.2, -0.2])
+LENS_MOST = np.array([np.inf, 1.4, 0.3, 1.0, 1.0, np.inf, np.inf, np.inf, 0.2, 0.2])
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -33,12 +32,12 @@ def add_picture(
     """
     count = paint(surfaces, poses, lens, canvas)
     nearness, face, lines, nearest, seen = canvas.nearness, canvas.face, canvas.lines, evidence.nearest, evidence.lines
-    matrix = projection(lens)
+    matrix = stretched(lens)
     inverse, slopes = np.linalg.inv(matrix), np.empty((LENS, 4, 4))
     for k in range(LENS):
         nudged = lens.copy()
         nudged[k] += 1e-5
-        slopes[k] = (projection(nudged) - matrix) / 1e-5
+        slopes[k] = (stretched(nudged) - matrix) / 1e-5
     stride, row, places = 1 + count // LINES_USED, np.zeros(LENS + 6), np.arange(LENS + 6)
     used = LENS if len(system) == LENS else LENS + 6
     for index in range(0, count, stride):
@@ -78,11 +77,11 @@ def add_row(system: Array, places: Array, row: Array, used: int, residual: float
 
 
 @njit(cache=True, nogil=True)
-def solve_step(system: Array, lens: Array, expected: Array) -> Array:
-    """Move `lens`, which is held near the `expected` one, and return the steps of all unknowns."""
+def solve_step(system: Array, lens: Array, expected: Array, doubt: Array) -> Array:
+    """Move `lens`, which is held within about `doubt` of the `expected` one, and return the steps of all unknowns."""
     for k in range(LENS):
-        system[k, k] += LENS_DOUBT[k] ** -2
-        system[k, len(system)] += (expected[k] - lens[k]) / LENS_DOUBT[k] ** 2
+        system[k, k] += doubt[k] ** -2
+        system[k, len(system)] += (expected[k] - lens[k]) / doubt[k] ** 2
     step = np.linalg.solve(system[:, :-1], system[:, -1].copy())
     for k in range(LENS):
         lens[k] = min(max(lens[k] + step[k], LENS_LEAST[k]), LENS_MOST[k])
@@ -91,14 +90,14 @@ def solve_step(system: Array, lens: Array, expected: Array) -> Array:
 
 @njit(cache=True, nogil=True)
 def fit_lenses(
-    surfaces: Surfaces, evidence: Evidence, poses: Array, lenses: Array, guess: Array, reaches: Array
+    surfaces: Surfaces, evidence: Evidence, poses: Array, lenses: Array, guess: Array, doubt: Array, reaches: Array
 ) -> Array:
-    """Better lenses (B, 8) for assemblies (B, N, 4, 4), after one step for each of `reaches`."""
+    """Better lenses (B, 10) for assemblies (B, N, 4, 4), after one step for each of `reaches`."""
     canvas, lenses, expected = new_canvas(surfaces, len(evidence.gain)), lenses.copy(), guess.copy()
     for index in range(len(poses)):
         for reach in reaches:
             system = np.zeros((LENS, LENS + 1))
             add_picture(surfaces, evidence, poses[index], lenses[index], reach, canvas, system)
             expected[0] = lenses[index, 0]
-            solve_step(system, lenses[index], expected)
+            solve_step(system, lenses[index], expected, doubt)
     return lenses

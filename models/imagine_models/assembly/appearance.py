@@ -29,6 +29,19 @@ class Canvas(NamedTuple):
 
 
 @njit(cache=True, nogil=True)
+def stretched(lens: Array) -> Array:
+    """The projection of a lens (10,): a camera's eight numbers, then how much taller and deeper it shows the object.
+
+    Meshes often have slightly other proportions than the product in the picture, and parts must not move to make up
+    for that.
+    """
+    matrix = projection(lens[:8])
+    for row in range(4):
+        matrix[row, 1], matrix[row, 2] = matrix[row, 1] * (1 + lens[8]), matrix[row, 2] * (1 + lens[9])
+    return matrix
+
+
+@njit(cache=True, nogil=True)
 def new_canvas(surfaces: Surfaces, size: int) -> Canvas:
     return Canvas(
         np.empty((len(surfaces.vertices), 3)),
@@ -44,7 +57,7 @@ def new_canvas(surfaces: Surfaces, size: int) -> Canvas:
 def paint(surfaces: Surfaces, poses: Array, lens: Array, canvas: Canvas) -> int:
     """Draw the posed parts and list their lines; returns how many there are. A pose of zeros leaves its part out."""
     screen, slopes, nearness, face, _, lines = canvas
-    vertices, view, matrix = surfaces.vertices, projection(lens), np.empty((4, 4))
+    vertices, view, matrix = surfaces.vertices, stretched(lens), np.empty((4, 4))
     for part in range(len(poses)):
         for i in range(4):
             for j in range(4):

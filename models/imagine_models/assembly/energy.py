@@ -5,26 +5,27 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from imagine_models.assembly.alignment import LENS_DOUBT, LENS_LEAST, LENS_MOST, fit_lenses
-from imagine_models.assembly.appearance import appearances
+from imagine_models.assembly.appearance import appearances, stretched
 from imagine_models.assembly.evidence import Evidence
 from imagine_models.assembly.physics import BURIED, GAP, SKEW, TOUCHING, faults, newcomer_faults
 from imagine_models.assembly.prior import LENS, YAW_BINS
 from imagine_models.assembly.reading import Reading, bounding_box
 from imagine_models.assembly.scene import Scene
-from imagine_models.geometry.camera import projection
 from imagine_models.geometry.mesh import Array
 
 # A rail in the wrong place spoils some 400 pixels and as much line, which should outweigh the network's preference.
 PICTURE = np.array([0.015, 0.02, 0.025, 0, 0])
+# A picture that fits well is believed more, and one that differs from the meshes anyway less: see `_misfit`.
+NOISE, SHARPNESS = 12.0, 45.0
 LIKELIHOOD = 0.2  # the network is surer of itself than real products warrant
-FLOATING, OVERLAP, ASYMMETRY, TOPPLING = 4.0, 10.0, 1.5, 4.0
+FLOATING, OVERLAP, ASYMMETRY, TOPPLING = 3.0, 3.0, 1.5, 4.0
 YAW = 0.7
 YAWS = 2 * np.pi * np.arange(YAW_BINS) / YAW_BINS
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """Assemblies (B, N, 4, 4) with their lenses (B, 8), and what each was charged.
+    """Assemblies (B, N, 4, 4) with their lenses (B, 10), and what each was charged.
 
     `looks` (B, 5) is as `appearances` gives it; `strain` and `surprise` (B, N) are each part's physical faults and the
     network's; `view` (B,) is the cost of the picture and the camera.
@@ -55,9 +56,16 @@ class Candidates:
         return Candidates(*(np.concatenate([getattr(b, field.name) for b in batches]) for field in fields(Candidates)))
 
 
+def _misfit(error: Array) -> Array:
+    """The cost of an error whose noise level is unknown, and so is taken from the error itself."""
+    return SHARPNESS * np.log1p(error / NOISE)
+
+
 def _joint_costs(found: Array) -> Array:
     gaps = np.maximum(found[..., GAP] - TOUCHING, 0)
-    return FLOATING * (np.minimum(gaps / 0.03, 1) + 3 * gaps) + OVERLAP * np.maximum(found[..., BURIED] - 0.04, 0)
+    return FLOATING * (np.minimum(gaps / 0.03, 1) + 3 * gaps) + OVERLAP * np.tanh(
+        np.maximum(found[..., BURIED] - 0.05, 0) / 0.4
+    )
 
 
 @dataclass(frozen=True)
@@ -74,7 +82,7 @@ class Judge:
     def guess(self) -> Array:
         """The extractor's lens, but for its yaw and framing."""
         pitch, _, perspective, keystone = self.reading.prior.view[LENS]
-        return np.clip([0, pitch, 0, perspective / self.diagonal, keystone, 100, 0, 0], LENS_LEAST, LENS_MOST)
+        return np.clip([0, pitch, 0, perspective / self.diagonal, keystone, 100, 0, 0, 0, 0], LENS_LEAST, LENS_MOST)
 
     def likely_yaws(self) -> Array:
         """The peaks of the extractor's belief, at most three."""
@@ -86,19 +94,23 @@ class Judge:
     def view_costs(self, poses: Array, lenses: Array) -> tuple[Array, Array]:
         looks = appearances(self.scene.surfaces, self.evidence, poses, lenses)
         belief = np.interp(lenses[:, 0], YAWS, self.reading.yaw, period=2 * np.pi)
-        strayed = np.log1p(((lenses - self.guess) / LENS_DOUBT)[:, [1, 3]] ** 2).sum(1)
-        return looks, self.trust * (looks @ PICTURE + YAW * np.minimum(-belief, 9) + strayed)
+        strayed = np.log1p(((lenses - self.guess) / LENS_DOUBT)[:, [1, 3, 8, 9]] ** 2).sum(1)
+        return looks, self.trust * (_misfit(looks @ PICTURE) + YAW * np.minimum(-belief, 9) + strayed)
+
+    def heed(self, looks: Array) -> float:
+        """What a further error in the picture costs an assembly that has these looks."""
+        return self.trust * SHARPNESS / (NOISE + looks @ PICTURE)
 
     def strain(self, poses: Array) -> Array:
         found, margins = faults(self.scene.bodies, poses)
         strain = _joint_costs(found) + ASYMMETRY * np.minimum(found[..., SKEW] / 0.04, 1)
         return strain + TOPPLING * np.clip(0.4 - margins / 0.05, 0, 1)[:, None] / poses.shape[1]
 
-    def guide(self, lens: Array, poses: Array, parts: Array) -> tuple[Array, Array]:
-        """Costs of half-built assemblies through one lens: of their look, and of the joints of the `parts` just added."""
-        looks = appearances(self.scene.surfaces, self.evidence, poses, np.tile(lens, (len(poses), 1)))
+    def guide(self, parent: Candidates, poses: Array, parts: Array) -> tuple[Array, Array]:
+        """Costs of half-built assemblies through their parent's lens: of their look, and of the joints of the `parts` just added."""
+        looks = appearances(self.scene.surfaces, self.evidence, poses, np.tile(parent.lenses[0], (len(poses), 1)))
         # Later parts may yet hide a line that the picture does not show, or close a gap.
-        weights = self.trust * PICTURE * (1, 0.4, 1, 1, 1)
+        weights = self.heed(parent.looks[0]) * PICTURE * (1, 0.4, 1, 1, 1)
         return looks @ weights, _joint_costs(newcomer_faults(self.scene.bodies, poses, parts) * (0.5, 1))
 
     def judge(self, poses: Array, lenses: Array, surprise: Array) -> Candidates:
@@ -107,10 +119,18 @@ class Judge:
     def refocused(self, candidates: Candidates, reaches: tuple[float, ...]) -> Candidates:
         """The candidates with their cameras fitted further, where that helps."""
         poses = candidates.poses
-        lenses = fit_lenses(self.scene.surfaces, self.evidence, poses, candidates.lenses, self.guess, np.array(reaches))
+        lenses = fit_lenses(
+            self.scene.surfaces, self.evidence, poses, candidates.lenses, self.guess, LENS_DOUBT, np.array(reaches)
+        )
         looks, view = self.view_costs(poses, lenses)
         fitted = replace(candidates, lenses=lenses, looks=looks, view=view)
         return Candidates.together(candidates, fitted)[np.arange(len(poses)) + len(poses) * (view < candidates.view)]
+
+    def camera(self, candidate: Candidates) -> Array:
+        """The true camera's eight numbers that best show the first candidate: its lens, fitted again with no stretch."""
+        doubt, reaches = np.append(LENS_DOUBT[:8], [1e-6, 1e-6]), np.array([3.0, 6.0, 4.0, 3.0, 2.0])
+        poses, lenses = candidate.poses[:1], candidate.lenses[:1]
+        return fit_lenses(self.scene.surfaces, self.evidence, poses, lenses, self.guess, doubt, reaches)[0, :8]
 
     def aim(self, poses: Array, yaws: Array) -> Array:
         """For each assembly, the lens from one of `yaws` that best lays it over the object's outline."""
@@ -122,10 +142,10 @@ class Judge:
         lenses = np.tile(self.guess, (len(yaws), len(poses), 1))
         for lens, yaw in zip(lenses, yaws, strict=True):
             lens[:, 0], lens[:, 5] = yaw, 1
-            matrix = projection(lens[0])
+            matrix = stretched(lens[0])
             screen = matrix[:2, :3] @ np.swapaxes(points, 1, 2) / np.maximum(points @ matrix[3, :3] + 1, 0.05)[:, None]
             low, high = screen.min(2), screen.max(2)
             lens[:, 5] = (box[2:] - box[:2]).sum() / (high - low).sum(1)
-            lens[:, 6:] = (box[:2] + box[2:] - lens[:, 5:6] * (low + high)) / 2
+            lens[:, 6:8] = (box[:2] + box[2:] - lens[:, 5:6] * (low + high)) / 2
         best = np.argmin([self.view_costs(poses, lens)[1] for lens in lenses], 0) if len(yaws) > 1 else 0
         return lenses[best, np.arange(len(poses))]

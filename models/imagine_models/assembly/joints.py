@@ -14,7 +14,7 @@ from imagine_models.geometry.proximity import transformed
 
 STIFF = 1e6  # a spring good to a thousandth of the kit's unit
 # The ranges of the springs, in that unit or in radians.
-FLUSH, CONTACT, OVERLAP, MIRROR, SPACING, SQUARE = 0.003, 0.012, 0.003, 0.025, 0.012, 0.02
+FLUSH, CONTACT, OVERLAP, MIRROR, SPACING, SQUARE = 0.002, 0.004, 0.003, 0.025, 0.008, 0.003
 MIRRORED = 0.07  # a part farther than this from its partner's mirror image is not meant to be one
 
 
@@ -23,7 +23,7 @@ def _spring(
     system: Array, parts: tuple[int, int, int], rows: Array, residual: float, span: float, stiffness: float
 ) -> None:
     """`rows` (18,) says how the residual follows each of three parts' six unknowns; it is cleared for the next."""
-    if abs(residual) < 6 * span:
+    if abs(residual) < 4 * span:
         places, values, used = np.empty(18, np.int64), np.empty(18), 0
         for k in range(18):
             if rows[k] != 0:
@@ -104,8 +104,13 @@ def add_symmetry(bodies: Bodies, poses: Array, tilts: Array, contacts: Contacts,
                 _spring(
                     system, (i, j, j), rows, centroids[i, a] + sign * centroids[j, a] - (1 + sign) * plane, span, STIFF
                 )
-                rows[3 + a], rows[9 + a] = 1, -sign
-                _spring(system, (i, j, j), rows, tilts[i, a] - sign * tilts[j, a], 2 * span, 0.1 * STIFF)
+                # The spreads must mirror too, which holds however askew a part's own frame is.
+                b, c = (a + 1) % 3, (a + 2) % 3
+                for slot, (part, factor) in enumerate(((i, 1.0), (j, -sign))):
+                    rows[6 * slot + 3 + a] = factor * (spreads[part, b, b] - spreads[part, c, c])
+                    rows[6 * slot + 3 + b] = -factor * spreads[part, a, b]
+                    rows[6 * slot + 3 + c] = factor * spreads[part, a, c]
+                _spring(system, (i, j, j), rows, spreads[i, b, c] - sign * spreads[j, b, c], span / 2, STIFF)
     for i in range(count):
         for a in range(3):
             rows[3 + a] = 1

@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from imagine_models.assembly.describe import SAME_GRID, outline_distances
 from imagine_models.assembly.physics import masses, mirror_partners
-from imagine_models.assembly.placement import from_poses, to_poses
+from imagine_models.assembly.placement import from_poses, to_poses, upright_boxes
 from imagine_models.assembly.scene import Scene
-from imagine_models.geometry.mesh import Array
-from imagine_models.geometry.turns import CELLS, TURNED, TURNS, nearest_turn
+from imagine_models.geometry.mesh import Array, rigid
+from imagine_models.geometry.turns import CELLS, MIRROR_X, MIRROR_Z, TURNED, TURNS, nearest_turn, reorder
 
 AFTER = nearest_turn(TURNS[:, None] @ TURNS)  # AFTER[a, b]: turn b, then turn a
-SLIDES = np.array([0.025, 0.05, 0.08, 0.12, 0.17, 0.23, 0.3, 0.4])
-LEANS = np.array([0.06, 0.13, 0.22])
+SLIDES = np.array([0.018, 0.035, 0.055, 0.08, 0.12, 0.17, 0.24, 0.34])
+LEANS, SPINS = np.array([0.05, 0.1, 0.17, 0.27, 0.45]), np.pi / np.array([16, 8, 6, 4, 3, 2, 1])
+UP, SAME = np.array([0.0, 1, 0]), np.eye(3)
 SIMILAR = 0.35  # boxes whose sides differ by less than this share could be mistaken for each other
 
 
@@ -70,36 +72,84 @@ def _swaps(scene: Scene, turns: Array, values: Array, groups: list[Array]) -> It
                     yield swapped, moved
 
 
-def _nudges(values: Array, sets: list[Array], middle: float, count: int, rng: np.random.Generator) -> Array:
-    """Values (count, N, 6) in which one set slides along an axis or leans, mirrored parts in mirrored ways."""
-    nudged = np.tile(values, (count, 1, 1))
-    side = np.where(values[:, 3] < middle - 0.01, -1, 1)
-    columns = rng.choice(6, count, p=(0.1, 0.0, 0.05, 0.13, 0.45, 0.27))
-    amounts = np.where(columns < 3, rng.choice(LEANS, count), rng.choice(SLIDES, count)) * rng.choice((-1, 1), count)
-    for row, column, amount, index in zip(nudged, columns, amounts, rng.integers(len(sets), size=count), strict=True):
-        row[sets[index], column] += amount * (side[sets[index]] if column in (2, 3) else 1)
+def _turn_about(vector: Array) -> Array:
+    return Rotation.from_rotvec(vector).as_matrix()
+
+
+def _copies(scene: Scene, poses: Array, parts: Array, middle: Array, rng: np.random.Generator) -> Iterator[Array]:
+    """A group rebuilt from one of its parts: mirrored across the middle, or spaced evenly around it."""
+    count, source = len(parts), rng.choice(parts)
+    patterns = [[_turn_about(UP * 2 * np.pi * step / count) for step in range(count)]] if count <= 8 else []
+    patterns += {2: [[SAME, MIRROR_X], [SAME, MIRROR_Z]], 4: [[SAME, MIRROR_X, MIRROR_Z, MIRROR_X @ MIRROR_Z]]}.get(
+        count, []
+    )
+    outlines, others = scene.kit.outlines, [source, *parts[parts != source]]
+    for pattern in patterns:
+        copied, left = poses.copy(), list(others)
+        for motion in pattern:
+            # A mirror image is reached by a turn of whichever part is shaped like the mirrored source.
+            flip = MIRROR_X if np.linalg.det(motion) < 0 else SAME
+            wanted = outlines[source, reorder(flip)][None]
+            errors = np.array([outline_distances(outlines[part], wanted)[0] for part in left])
+            choice, turn = np.unravel_index(errors.argmin(), errors.shape)
+            rotation = motion @ poses[source, :3, :3] @ flip @ TURNS[turn]
+            copied[left.pop(choice)] = rigid(rotation, middle + motion @ (poses[source, :3, 3] - middle))
+        yield copied
+
+
+def _nudge(poses: Array, heights: Array, parts: Array, middle: Array, rng: np.random.Generator) -> Array:
+    """One set slid, leaned or spun: all together, mirrored about the middle, or each along its own radius."""
+    offsets = (poses[parts, :3, 3] - middle) * (1, 0, 1)
+    sides = np.where(offsets < -0.01, -1, 1)
+    outward = offsets / (np.linalg.norm(offsets, axis=1, keepdims=True) + 1e-9)
+    ways = [UP, (0, 0, 1), sides * (0, 0, 1), sides * (1, 0, 0), (1, 0, 0), outward]
+    way = np.broadcast_to(ways[rng.choice(6, p=(0.33, 0.25, 0.13, 0.14, 0.05, 0.1))], offsets.shape) * rng.choice(
+        (-1, 1)
+    )
+    nudged, kind = poses.copy(), rng.random()
+    if kind < 0.72:
+        nudged[parts, :3, 3] += way * rng.choice(SLIDES)
+        return nudged
+    if way[0, 1]:  # upright, so spin instead: each part on the spot, or the whole set about the middle
+        turns = _turn_about(way * rng.choice(SPINS) * (sides[:, :1] * sides[:, 2:] if kind < 0.8 else 1))
+        pivots = poses[parts, :3, 3] if kind < 0.9 else middle
+    else:  # lean about the top, the centre or the foot
+        turns = _turn_about(np.cross(UP, way) * rng.choice(LEANS))
+        pivots = poses[parts, :3, 3] + UP * rng.choice((-1, 0, 1)) * heights[parts, None]
+    arms = (poses[parts, :3, 3] - pivots)[..., None]
+    nudged[parts] = rigid(turns @ poses[parts, :3, :3], pivots + (turns @ arms)[..., 0])
     return nudged
 
 
 def geometric_moves(scene: Scene, poses: Array, pinned: Array, count: int, rng: np.random.Generator) -> Array:
-    """About `count` variations (B, N, 4, 4) of an assembly, each changing one set of parts that belong together."""
+    """`count` variations (B, N, 4, 4) of an assembly, each changing one set of parts that belong together."""
     group = scene.kit.group
     turns, values = from_poses(scene.kit, poses)
-    centroids, spreads = masses(scene.bodies, poses)
-    middle = (centroids[:, 0].min() + centroids[:, 0].max()) / 2
-    partner = mirror_partners(group, centroids, spreads, 0, middle)[0]
+    half = upright_boxes(scene.kit, poses[:, :3, :3])[1]
+    middle = ((values[:, 3:] - half).min(0) + (values[:, 3:] + half).max(0)) / 2
+    partner = mirror_partners(group, *masses(scene.bodies, poses), 0, middle[0])[0]
     groups = [np.flatnonzero((group == first) & ~pinned) for first in np.unique(group[~pinned])]
     pairs = {tuple(sorted({part, partner[part]})) for part in np.flatnonzero(~pinned & ~pinned[partner])}
     sets = [np.array(parts) for parts in sorted(pairs | {tuple(parts) for parts in groups})]
     singles = [np.array([part]) for parts in groups if len(parts) > 1 for part in parts]
     # What is at one height, or above it, often belongs together: a seat with its rails, or a whole back.
-    heights = values[:, 4]
-    layers = [np.flatnonzero(~pinned & chosen) for height in heights[[parts[0] for parts in groups]]
-              for chosen in (np.abs(heights - height) < 0.06, heights > height - 0.02)]  # fmt: skip
+    levels = values[:, 4]
+    layers = [
+        np.flatnonzero(~pinned & chosen)
+        for level in levels[[parts[0] for parts in groups]]
+        for chosen in (np.abs(levels - level) < 0.06, levels > level - 0.02)
+    ]
 
     listed = [*_flips(scene, turns, values, sets + singles), *_swaps(scene, turns, values, groups)]
-    listed = [listed[index] for index in rng.permutation(len(listed))[: count // 2]]
-    listed += [(turns, nudged) for nudged in _nudges(values, 3 * sets + layers, middle, count - len(listed), rng)]
+    listed = [(turns, values)] + [listed[index] for index in rng.permutation(len(listed))[: count // 3]]
     new_turns, new_values = (np.array(column) for column in zip(*listed, strict=True))
     changed = (new_turns != turns) | (new_values != values).any(-1)
-    return np.where(changed[..., None, None], to_poses(scene.kit, new_turns, new_values), poses)
+    moves = list(np.where(changed[..., None, None], to_poses(scene.kit, new_turns, new_values), poses)[1:])
+    # Legs stand about the middle of what they carry, which a back or an arm may put off the middle of the whole.
+    hubs = [middle, values[np.argmax(half[:, 0] * half[:, 2]), 3:]]
+    for parts in groups:
+        moves += _copies(scene, poses, parts, hubs[rng.integers(2)], rng) if len(parts) > 1 else []
+    movable = 3 * sets + layers + singles[::3]
+    for index in rng.integers(len(movable), size=max(count - len(moves), 1)):
+        moves.append(_nudge(poses, half[:, 1], movable[index], hubs[index % 2], rng))
+    return np.array(moves)

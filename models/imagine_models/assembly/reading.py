@@ -87,18 +87,26 @@ def read_picture(picture: Picture, extractor: Network) -> Reading:
     image = Image.fromarray(pixels)
 
     for look in range(LOOKS + 1):
-        seen = {name: array[0] for name, array in extractor({"pixels": crop.cut(image, "white")[None]}).items()}
-        maps = expit(seen["maps"])
+        cut = crop.cut(image, "white")
+        seen = {name: array[0] for name, array in extractor({"pixels": cut[None]}).items()}
         if outline is not None:
-            maps[0] = crop.cut(outline, "black").clip(0, 1)
             break
-        maps *= main_body(maps[0])
-        box = bounding_box(maps[0] > 0.4) * crop.side / PICTURE_SIZE + [crop.left, crop.top] * 2
+        mask = expit(seen["maps"][0])
+        box = bounding_box(main_body(mask) & (mask > 0.4)) * crop.side / PICTURE_SIZE + [crop.left, crop.top] * 2
         closer = Crop.around(box, FILL)
         shift = max(abs(closer.left - crop.left), abs(closer.top - crop.top), abs(closer.side - crop.side))
         if look == LOOKS or shift < SETTLED * crop.side:
             break
         crop = closer
+
+    # The mirrored picture is a second opinion. A line to a pixel's right lies to its left there.
+    mirrored = extractor({"pixels": cut[None, :, ::-1].copy()})
+    second = mirrored["maps"][0, :, :, ::-1]
+    second[1] = np.roll(second[1], -1, 1)
+    maps = expit((seen["maps"] + second) / 2)
+    maps *= main_body(maps[0]) if outline is None else 1
+    maps[0] = maps[0] if outline is None else crop.cut(outline, "black").clip(0, 1)
+    yaw = np.logaddexp(seen["yaw"], np.roll(mirrored["yaw"][0, ::-1], 1)) - np.log(2)
     shown = crop.cut(Image.new("L", image.size, "white"), "black") > 250
     prior = Prior(seen["nodes"], seen["grids"], seen["features"], seen["view"])
-    return Reading(crop, maps[0], maps[1:], shown, seen["yaw"], prior)
+    return Reading(crop, maps[0], maps[1:], shown, yaw, prior)

@@ -3,35 +3,39 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from imagine_models.assembly.alignment import LENS, add_picture, solve_step
+from imagine_models.assembly.alignment import LENS, LENS_DOUBT, add_picture, solve_step
 from imagine_models.assembly.appearance import new_canvas
-from imagine_models.assembly.evidence import Evidence
+from imagine_models.assembly.energy import Candidates, Judge
 from imagine_models.assembly.joints import add_contacts, add_flush, add_symmetry
 from imagine_models.assembly.physics import find_contacts, new_contacts
 from imagine_models.assembly.placement import from_poses
-from imagine_models.assembly.scene import Scene
 from imagine_models.geometry.mesh import Array
 
-DAMPING = np.repeat([0.02, 0.04], 3) ** -2  # one step should shift and turn a part about this far at most
+ANCHOR = np.repeat([0.015, 0.04], 3) ** -2  # a part is thought to start about this far from its true shift and turn
 HELD = 1e12
 
 
-def refine(
-    scene: Scene, evidence: Evidence, poses: Array, lens: Array, guess: Array, pinned: Array, reaches: Array
-) -> tuple[Array, Array]:
-    """The poses (N, 4, 4) and lens after one step for each of `reaches`, in pixels. `guess` is the extractor's lens."""
-    poses, lens, count = poses.copy(), lens.copy(), len(poses)
+def refine(judge: Judge, start: Candidates, pinned: Array, reaches: Array) -> tuple[Array, Array]:
+    """The first candidate's poses (N, 4, 4) and lens after one step for each of `reaches`, in pixels."""
+    scene, evidence, poses, lens = judge.scene, judge.evidence, start.poses[0].copy(), start.lenses[0].copy()
+    count, heed = len(poses), judge.heed(start.looks[0])
     canvas, contacts = new_canvas(scene.surfaces, len(evidence.gain)), new_contacts(count)
-    unknowns = np.arange(LENS, LENS + 6 * count)
+    unknowns, travelled = np.arange(LENS, LENS + 6 * count), np.zeros((count, 6))
     for reach in reaches:
         system = np.zeros((LENS + 6 * count, LENS + 6 * count + 1))
-        system[unknowns, unknowns] = np.where(pinned[:, None], HELD, DAMPING).ravel()
         add_picture(scene.surfaces, evidence, poses, lens, reach, canvas, system)
+        system *= heed
+        system[unknowns, unknowns] += np.where(pinned[:, None], HELD, ANCHOR).ravel()
+        system[unknowns, -1] -= (ANCHOR * travelled).ravel()
         find_contacts(scene.bodies, poses, np.ones(count, bool), contacts)
         add_contacts(poses, contacts, system)
         add_flush(scene.bodies, poses, contacts, system)
         add_symmetry(scene.bodies, poses, from_poses(scene.kit, poses)[1][:, :3].copy(), contacts, system)
-        step = solve_step(system, lens, np.append(lens[0], guess[1:]))[LENS:].reshape(count, 6) * ~pinned[:, None]
+        step = (
+            solve_step(system, lens, np.append(lens[0], judge.guess[1:]), LENS_DOUBT)[LENS:].reshape(count, 6)
+            * ~pinned[:, None]
+        )
+        travelled += step
         poses[:, :3, 3] += step[:, :3]
         poses[:, :3, :3] = Rotation.from_rotvec(step[:, 3:]).as_matrix() @ poses[:, :3, :3]
     return poses, lens

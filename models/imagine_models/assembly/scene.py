@@ -15,7 +15,8 @@ from imagine_models.geometry.surface import moments, sample_surface
 
 FACE_BUDGET = 4000  # for the whole kit: about where triangles cost as much as the picture's pixels
 FEWEST_FACES = 64
-PIXEL = 0.01  # about one, in the kit's unit: detail finer than this is lost on the picture
+FINEST, DETAIL = 2**-19, 0.004  # in the kit's unit: vertices that are the same, and that the picture cannot tell apart
+GENTLY = 2.5  # the simplifier's aggressiveness; at this it stops near an error of 0.002 rather than meet the budget
 CORNERS, PROBES = 64, 160  # vertices and surface samples by which a part feels others
 REACH = 0.05  # how far from a part its nearest points are known exactly, in the kit's unit
 CELL, MOST_CELLS = 0.02, 16000
@@ -77,19 +78,16 @@ def _welded(mesh: Mesh, cell: Array | float) -> Mesh:
 
 
 def _light(mesh: Mesh, shape: Shape, unit: float, budget: int) -> Mesh:
-    """The part in its frame with about `budget` faces or fewer, wound outwards."""
-    light = _welded(Mesh(moved(mesh.vertices, shape.frame_from_mesh) / unit, mesh.faces), 2**-19)
-    for count in (budget, 3 * budget, 9 * budget):
-        if len(light.faces) <= 1.3 * count:
-            break
-        vertices, faces = fast_simplification.simplify(light.vertices, light.faces, target_count=count, agg=5)
-        # Too few faces for the shape shrink its rods to nothing, and that shows in the area.
-        if abs(face_normals(vertices, faces.astype(np.int64))[1].sum() * unit**2 / shape.area - 1) < 0.1:
-            half = shape.size / unit / 2
-            light = Mesh(vertices.clip(-half, half), faces.astype(np.int64))
-            break
-    if len(light.faces) > 2 * budget:
-        light = _welded(light, np.clip(shape.size / unit / 4, 1e-4, PIXEL))
+    """The part in its frame, wound outwards, with as near to `budget` faces as leaves its shape alone."""
+    half = shape.size / unit / 2
+    light = Mesh(moved(mesh.vertices, shape.frame_from_mesh) / unit, mesh.faces)
+    light = _welded(light, np.clip(half / 4, FINEST, DETAIL) if len(mesh.faces) > budget else FINEST)
+    if len(light.faces) > 1.3 * budget:
+        vertices, faces = fast_simplification.simplify(light.vertices, light.faces, target_count=budget, agg=GENTLY)
+        simple = Mesh(vertices.clip(-half, half), faces.astype(np.int64))
+        # Simplifying can tear a mesh of many open patches, and that shows in the area.
+        before, after = (face_normals(each.vertices, each.faces)[1].sum() for each in (light, simple))
+        light = simple if abs(after - before) < 0.03 * before else light
     inside_out = np.linalg.det(light.vertices[light.faces]).sum() < 0
     return Mesh(light.vertices, np.ascontiguousarray(light.faces[:, ::-1] if inside_out else light.faces))
 

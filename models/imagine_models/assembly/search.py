@@ -99,8 +99,7 @@ class Search:
         judge = self.judge
         if not self.refining:
             return candidates
-        refined = [refine(judge.scene, judge.evidence, poses, lens, judge.guess, self.pinned, reaches)
-                   for poses, lens in zip(candidates.poses, candidates.lenses, strict=True)]  # fmt: skip
+        refined = [refine(judge, candidates[[row]], self.pinned, reaches) for row in range(len(candidates))]
         poses, lenses = (np.array(column) for column in zip(*refined, strict=True))
         return judge.judge(poses, lenses, self.proposer.surprise(poses))
 
@@ -110,7 +109,7 @@ class Search:
         blame = parent.strain[0] + LIKELIHOOD * (parent.surprise[0] - parent.surprise.min()) + 2
         order = self.proposer.order(parent.poses, ~self.pinned[None])[0]
         loose = loose_sets(scene.kit.group, order, poses[:, 1, 3], blame, self.budget.sets, rng) & ~self.pinned
-        guide = partial(self.judge.guide, parent.lenses[0])
+        guide = partial(self.judge.guide, parent)
         placed = self.proposer.complete(parent.poses[[0] * len(loose)], loose, COPIES, rng, guide)[0]
         return [placed, geometric_moves(scene, poses, self.pinned, self.budget.moves, rng)]
 

@@ -69,7 +69,6 @@ def attempt(meshes: Sequence[Mesh], reading: Reading, models: Models, request: R
         seen = without(seen, GRAPH_INPUTS) if blind or "graph" in request.without else seen
         seen = without(seen, FEATURE_INPUTS) if blind or "features" in request.without else seen
         evidence = gather_evidence(reading)
-        evidence = evidence._replace(lines=evidence.lines * (1, 1, 1, 1, not blind))
         judge, proposer = (
             Judge(scene, reading, evidence, matching.diagonal, float(not blind)),
             Proposer(models, kit, seen),
@@ -120,7 +119,7 @@ def conclude(meshes: Sequence[Mesh], found: Attempt, models: Models, clock: Cloc
         Alternative(world_poses(meshes, found, row)[0], float(share)) for row, share in zip(rivals, shares, strict=True)
     )
 
-    yaw, pitch, roll, perspective, keystone, scale, x, y = map(float, pool.lenses[0])
+    yaw, pitch, roll, perspective, keystone, scale, x, y = map(float, judge.camera(pool))
     target = tuple(-origin * unit)
     camera = judge.reading.crop.uncut(
         Camera(yaw, pitch, roll, perspective / unit, keystone, scale / unit, x, y, target)
