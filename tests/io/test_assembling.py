@@ -128,14 +128,12 @@ def test_a_pin_must_name_a_part(solve):
         solve(options=Options(pinned={"seat": np.eye(4).tolist()}))
 
 
-@pytest.mark.xfail(reason="the solver does not act on allow_spare yet")
 def test_a_part_that_does_not_belong_is_left_unplaced(parts, solve):
     uploads = forms.EXACT["binary STL"](parts | {"tyre": trimesh.creation.torus(300, 90)})
     result = solve(uploads, Options(effort="fast", allow_spare=True)).result
     assert [part.name for part in result.unplaced] == ["tyre"]
 
 
-@pytest.mark.xfail(reason="the solver does not report missing parts yet")
 def test_what_the_picture_shows_and_no_part_fills_is_missing(parts, solve, clean):
     leg = min(parts, key=lambda name: parts[name].area)
     assert clean.result.missing == []

@@ -6,6 +6,7 @@ import typer
 
 from imagine_api.cli.assemble import assemble
 from imagine_api.cli.batch import batch
+from imagine_api.cli.models import evaluate, export, train
 from imagine_api.cli.reassemble import reassemble
 from imagine_api.cli.serve import serve
 from imagine_api.cli.worker import worker
@@ -22,6 +23,9 @@ app.command()(batch)
 app.command()(reassemble)
 app.command()(serve)
 app.command()(worker)
+app.command()(train)
+app.command()(export)
+app.command()(evaluate)
 
 
 def main() -> None:

@@ -5,33 +5,41 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.special import expit, softmax
 
+from imagine_models.assembly.attempt import Attempt
 from imagine_models.assembly.checks import agreements
 from imagine_models.assembly.comparison import part_errors, signatures
-from imagine_models.assembly.energy import Candidates, Judge
 from imagine_models.geometry.mesh import Array
 
 RIVALS = 200
-HEATS = (3.0, 12.0)  # in nats: the rivals that nearly won, and those that were merely plausible
+HEATS = (1.5, 6.0)  # in nats: the rivals that nearly won, and those that were merely plausible
 AGREEING = 0.06  # in the kit's unit, about the threshold of part accuracy
+SEATED, GUESSED = (
+    0.6,
+    0.05,
+)  # not fitted: a fastener in a hole of its size, as a share of the whole's chance; one in none
 
 
-def part_signs(judge: Judge, pool: Candidates) -> Array:
-    """Signs (N, k) that each part of the first of the ranked candidates is right or wrong."""
-    rivals, bodies = pool[:RIVALS], judge.scene.bodies
-    signed = signatures(bodies, rivals.poses)
-    agree = part_errors(bodies.group, signed[0], signed) < AGREEING
+def signs(found: Attempt) -> tuple[Array, Array]:
+    """Signs that each part (N, k) of the best candidate is right or wrong, and that the whole (k,) is."""
+    judge, rivals, searched = found.search.judge, found.pool[:RIVALS], ~(found.seated | found.guessed)
+    signed = signatures(judge.scene.bodies, rivals.poses)
+    agree = part_errors(judge.scene.kit.group, signed[0], signed) < AGREEING
     votes = [softmax(-rivals.energy / heat) @ agree for heat in HEATS]
-    outline, lines = agreements(judge.evidence, pool.looks[0])
-    own = [*votes, np.log1p(pool.strain[0]), pool.surprise[0] / 10]
-    whole = [1, *(sign.mean() for sign in own), np.log(1.02 - outline), np.log(1.02 - lines), np.log(len(bodies.area))]
-    return np.column_stack([*own, np.tile(whole, (len(bodies.area), 1))])
+    own = np.column_stack([*votes, -np.log1p(rivals.strain[0]), -rivals.surprise[0] / 10])
+    misfits = np.log(1.02 - np.array(agreements(judge.evidence, rivals.looks[0])))
+    shared = np.array([1, *own[searched].mean(0), *misfits, np.log(searched.sum())])
+    return np.column_stack([own, np.tile(shared, (len(own), 1))]), np.concatenate([own[searched].min(0), shared])
 
 
-def assembly_signs(parts: Array) -> Array:
-    """Signs that the whole is right: those that its parts share, and the worst of their own."""
-    return np.concatenate([parts[:, :2].min(0), parts[:, 2:4].max(0), parts[0, 4:]])
+def confidences(found: Attempt, calibration: Mapping[str, Sequence[float]]) -> tuple[Array, float]:
+    """Each part's chance, and the chance that all are right but for the fasteners."""
+    of_parts, of_whole = signs(found)
+    parts = np.where(found.search.pinned, 1.0, expit(of_parts @ calibration["part"]))
+    whole = min(float(expit(of_whole @ calibration["assembly"])), float(parts[~(found.seated | found.guessed)].min()))
+    return np.select([found.seated, found.guessed], [SEATED * whole, GUESSED], parts), whole
 
 
-def confidences(signs: Array, calibration: Mapping[str, Sequence[float]]) -> tuple[Array, float]:
-    parts = expit(signs @ calibration["part"])
-    return parts, float(min(expit(assembly_signs(signs) @ calibration["assembly"]), parts.min()))
+def rival_chances(chance: float, excess: Array) -> list[float]:
+    """Rivals with so much more energy share what the answer leaves, with one more share for all that were not found."""
+    odds = np.exp(-excess / HEATS[-1])
+    return np.minimum(chance * odds, (1 - chance) * odds / (1 + odds.sum())).tolist()

@@ -118,6 +118,12 @@ def find_contacts(bodies: Bodies, poses: Array, moved: Array, contacts: Contacts
                 buried[i, j] = _feel(bodies, bodies.cores[i], j, matrix, 0.0, found) / bodies.cores.shape[1]
 
 
+def contacts_of(bodies: Bodies, poses: Array) -> Contacts:
+    contacts = new_contacts(len(poses))
+    find_contacts(bodies, poses, np.ones(len(poses), bool), contacts)
+    return contacts
+
+
 @njit(cache=True, nogil=True)
 def spanning_tree(distance: Array) -> tuple[Array, Array]:
     """Each part's neighbour towards part 0 along the narrowest gaps that connect them all, and that gap."""

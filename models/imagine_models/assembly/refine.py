@@ -7,7 +7,7 @@ from imagine_models.assembly.alignment import LENS, LENS_DOUBT, add_picture, sol
 from imagine_models.assembly.appearance import new_canvas
 from imagine_models.assembly.energy import Candidates, Judge
 from imagine_models.assembly.joints import add_contacts, add_flush, add_symmetry
-from imagine_models.assembly.physics import find_contacts, new_contacts
+from imagine_models.assembly.physics import contacts_of
 from imagine_models.assembly.placement import from_poses
 from imagine_models.geometry.mesh import Array
 
@@ -19,7 +19,7 @@ def refine(judge: Judge, start: Candidates, pinned: Array, reaches: Array) -> tu
     """The first candidate's poses (N, 4, 4) and lens after one step for each of `reaches`, in pixels."""
     scene, evidence, poses, lens = judge.scene, judge.evidence, start.poses[0].copy(), start.lenses[0].copy()
     count, heed = len(poses), judge.heed(start.looks[0])
-    canvas, contacts = new_canvas(scene.surfaces, len(evidence.gain)), new_contacts(count)
+    canvas = new_canvas(scene.surfaces, len(evidence.gain))
     unknowns, travelled = np.arange(LENS, LENS + 6 * count), np.zeros((count, 6))
     for reach in reaches:
         system = np.zeros((LENS + 6 * count, LENS + 6 * count + 1))
@@ -27,7 +27,7 @@ def refine(judge: Judge, start: Candidates, pinned: Array, reaches: Array) -> tu
         system *= heed
         system[unknowns, unknowns] += np.where(pinned[:, None], HELD, ANCHOR).ravel()
         system[unknowns, -1] -= (ANCHOR * travelled).ravel()
-        find_contacts(scene.bodies, poses, np.ones(count, bool), contacts)
+        contacts = contacts_of(scene.bodies, poses)
         add_contacts(poses, contacts, system)
         add_flush(scene.bodies, poses, contacts, system)
         add_symmetry(scene.bodies, poses, from_poses(scene.kit, poses)[1][:, :3].copy(), contacts, system)

@@ -76,8 +76,12 @@ class Reading:
             prior = Prior(*fields)
             self.read.append(example | picture_inputs(prior, match(example["outlines"], example["group"], prior)))
         if len(self.read) >= SHARD:
+            self.flush()
+
+    def flush(self) -> None:
+        if self.read:
             write_shard(self.folder, self.read)
-            self.read = []
+        self.read = []
 
 
 def _view(camera: Camera, size: Array) -> list[float]:

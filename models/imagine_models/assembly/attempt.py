@@ -1,0 +1,164 @@
+"""One search for the poses of a set of parts, from describing them to a ranked pool of assemblies."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from imagine_models.assembly.describe import Kit, describe_kit
+from imagine_models.assembly.energy import Candidates, Judge
+from imagine_models.assembly.evidence import gather_evidence
+from imagine_models.assembly.hardware import fasteners, fill_holes
+from imagine_models.assembly.inputs import FEATURE_INPUTS, GRAPH_INPUTS, picture_inputs, without
+from imagine_models.assembly.matcher import Matching, match
+from imagine_models.assembly.prior import BOX
+from imagine_models.assembly.proposer import Proposer
+from imagine_models.assembly.reading import Reading
+from imagine_models.assembly.scene import build_scene
+from imagine_models.assembly.search import BUDGETS, Budget, Search
+from imagine_models.assembly.solution import Request
+from imagine_models.geometry.mesh import Array, Mesh, moved, rigid
+from imagine_models.runtime import Models
+
+Progress = Callable[[str, float], None]
+MARGIN = (
+    0.25  # in the kit's unit: pinned parts farther than this outside the imagined object say that it lies elsewhere
+)
+
+
+@dataclass
+class Clock:
+    """Reports each stage as it starts, and keeps its time."""
+
+    report: Progress = lambda stage, fraction: None
+    timings: dict[str, float] = field(default_factory=dict)
+    done: float = 0.0
+
+    def progress(self, name: str, fraction: float) -> None:
+        self.done = max(self.done, fraction)
+        self.report(name, self.done)
+
+    @contextmanager
+    def stage(self, name: str, fraction: float) -> Iterator[None]:
+        self.progress(name, fraction)
+        began = time.perf_counter()
+        yield
+        self.timings[name] = self.timings.get(name, 0) + time.perf_counter() - began
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A search's ranked `pool`. The world's origin lies at `origin` in the search's own space.
+
+    Of the fasteners, which were put in afterwards, `seated` (N,) found a hole and `guessed` (N,) did not.
+    """
+
+    meshes: Sequence[Mesh]
+    search: Search
+    pool: Candidates
+    origin: Array
+    seated: Array
+    guessed: Array
+
+    def world_poses(self, row: int) -> tuple[Array, Array]:
+        """A candidate's poses for the meshes as given, centred on the floor unless parts are pinned; and its origin."""
+        kit, poses, origin = self.search.judge.scene.kit, self.pool.poses[row], self.origin
+        poses = rigid(poses[:, :3, :3], poses[:, :3, 3] * kit.unit) @ [shape.frame_from_mesh for shape in kit.shapes]
+        if not self.search.pinned.any():
+            vertices = [moved(mesh.vertices, pose).T for mesh, pose in zip(self.meshes, poses, strict=True)]
+            low, high = np.min([v.min(1) for v in vertices], 0), np.max([v.max(1) for v in vertices], 0)
+            origin = np.array([(low[0] + high[0]) / 2, low[1], (low[2] + high[2]) / 2]) / kit.unit
+        poses[:, :3, 3] -= origin * kit.unit
+        return poses, origin
+
+
+def only(request: Request, parts: Array) -> Request:
+    """The request for some of its parts, which are numbered afresh."""
+    return replace(request, pinned={new: request.pinned[old] for new, old in enumerate(parts) if old in request.pinned})
+
+
+def _budget(request: Request, count: int, device: str) -> Budget:
+    budget = BUDGETS[request.effort].for_parts(count)
+    if device == "cuda":
+        budget = replace(budget, batches=1, samples=budget.batches * budget.samples)
+    return replace(budget, rounds=()) if "search" in request.without else budget
+
+
+def _origin(given: Array, pinned: Array, kit: Kit, box: Array, matching: Matching, proposer: Proposer) -> Array:
+    """The networks work about the object's centre, and users about the floor below it, unless their pins say not."""
+    origin = np.array([0, -box[1] / 2, 0])
+    if (np.abs(given[pinned, :3, 3] + origin) < box / 2 + MARGIN).all():
+        return origin
+    part = int(np.argmax(pinned * np.array([shape.area for shape in kit.shapes])))
+    expected = matching.rows[part, 5:8] if matching.node[part] >= 0 else proposer.context["starts"][0, part]
+    return expected - given[part, :3, 3]
+
+
+def _prepare(
+    meshes: Sequence[Mesh], kit: Kit, reading: Reading, models: Models, request: Request, clock: Clock
+) -> tuple[Search, Array]:
+    with clock.stage("describe", 0.1):
+        scene = build_scene(meshes, kit)
+    with clock.stage("match", 0.15):
+        matching = match(kit.outlines, kit.group, reading.prior)
+        seen, blind = picture_inputs(reading.prior, matching), "picture" in request.without
+        seen = without(seen, GRAPH_INPUTS) if blind or "graph" in request.without else seen
+        seen = without(seen, FEATURE_INPUTS) if blind or "features" in request.without else seen
+        judge = Judge(scene, reading, gather_evidence(reading), matching.diagonal, trust=float(not blind))
+        proposer = Proposer(models, kit, seen)
+
+    given, pinned = np.tile(np.eye(4), (len(meshes), 1, 1)), np.isin(np.arange(len(meshes)), list(request.pinned))
+    for part, pose in request.pinned.items():
+        given[part] = pose @ np.linalg.inv(kit.shapes[part].frame_from_mesh)
+    given[:, :3, 3] /= kit.unit
+    origin = _origin(given, pinned, kit, reading.prior.view[BOX] * matching.diagonal, matching, proposer)
+    given[:, :3, 3] += origin
+    budget = _budget(request, len(meshes), models.device)
+    return Search(judge, proposer, given, pinned, budget, "refinement" not in request.without), origin
+
+
+def attempt(meshes: Sequence[Mesh], reading: Reading, models: Models, request: Request, clock: Clock) -> Attempt:
+    with clock.stage("describe", 0.05):
+        kit = describe_kit(meshes)
+    search, origin = _prepare(meshes, kit, reading, models, request, clock)
+    loose, rng = fasteners(kit) & ~search.pinned, np.random.default_rng(request.seed)
+    if loose.any():
+        main = np.flatnonzero(~loose)
+        found = attempt([meshes[part] for part in main], reading, models, only(request, main), clock)
+        with clock.stage("hardware", 0.9):
+            return _with_hardware(found, meshes, search, loose, rng)
+    with clock.stage("search", 0.2), ThreadPoolExecutor(models.threads) as threads:
+        pool = search.run(rng, threads, lambda done: clock.progress("search", 0.2 + 0.7 * done))
+    return Attempt(meshes, search, pool, origin, loose, loose)
+
+
+def _with_hardware(
+    found: Attempt, meshes: Sequence[Mesh], search: Search, loose: Array, rng: np.random.Generator
+) -> Attempt:
+    """The attempt with its fasteners put in: into holes, or else where the network expects them."""
+    pool, guessed = found.pool, loose.copy()
+
+    def widened(array: Array) -> Array:
+        wide = np.zeros((len(pool), len(loose), *array.shape[2:]))
+        wide[:, ~loose] = array
+        return wide
+
+    poses = widened(pool.poses)
+    poses[:, loose] = np.eye(4)
+    for part, pose in fill_holes(meshes, search.judge.scene.kit, poses[0], loose).items():
+        poses[0, part], guessed[part] = pose, False
+    if guessed.any():
+        tries, surprise = search.proposer.complete(poses[:1], guessed[None], 4, rng)
+        poses[0] = tries[np.argmin(search.judge.strain(tries).sum(1) + surprise.sum(1))]
+    # In the other candidates each fastener goes along with the part that it is nearest to.
+    feelers = np.array(
+        [moved(points, pose) for points, pose in zip(search.judge.scene.bodies.feelers, poses[0], strict=True)]
+    )
+    for part in np.flatnonzero(loose):
+        host = np.argmin(np.linalg.norm(feelers - poses[0, part, :3, 3], axis=2).min(1) + 1e3 * loose)
+        poses[1:, part] = poses[1:, host] @ np.linalg.inv(poses[0, host]) @ poses[0, part]
+    pool = replace(pool, poses=poses, strain=widened(pool.strain), surprise=widened(pool.surprise))
+    return Attempt(meshes, search, pool, found.origin, loose & ~guessed, guessed)

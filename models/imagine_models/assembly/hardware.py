@@ -1,0 +1,79 @@
+"""Screws and dowels. No picture locates them, so they stay out of the search and go into holes afterwards."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from imagine_models.assembly.describe import Kit
+from imagine_models.geometry.holes import Hole, find_holes
+from imagine_models.geometry.mesh import Array, Mesh, moved, rigid
+
+LONGEST, THICKEST, SLENDER = 0.12, 0.024, 2.0  # a fastener's length and width in the kit's unit, and their least ratio
+FIT = 0.35  # the share by which a hole's radius may differ from a shank's
+HEADED = 1.25  # one end so much wider than the other is a head
+
+
+@dataclass(frozen=True)
+class Fastener:
+    """In its own frame: `tip` is a unit vector, and the shank begins at `shoulder` along it."""
+
+    tip: Array
+    shoulder: float
+    radius: float
+    length: float
+    headed: bool
+
+
+def fasteners(kit: Kit) -> Array:
+    """Which parts (N,) are small turned pins."""
+    sizes = np.array([shape.size for shape in kit.shapes]) / kit.unit
+    length, width = (sizes * kit.round_axes).max(1), (sizes * (1 - kit.round_axes)).max(1)
+    return (length < LONGEST) & (width < THICKEST) & (length > SLENDER * width)
+
+
+def _measure(vertices: Array, axis: Array) -> Fastener:
+    along = vertices @ axis
+    radii = np.linalg.norm(vertices - along[:, None] * axis, axis=1)
+    sign = -1 if radii[along > 0].max() > radii[along < 0].max() else 1
+    along = sign * along
+    shank = radii[along > 0].max()
+    head = radii > HEADED * shank
+    return Fastener(sign * axis, along[head].max() if head.any() else 0.0, shank, np.ptp(along), bool(head.any()))
+
+
+def _in_line(one: Hole, other: Hole, within: float) -> bool:
+    offset = other.mouth - one.mouth
+    along = offset @ one.inward
+    return abs(along) < within and np.linalg.norm(offset - along * one.inward) < 2 * one.radius
+
+
+def _merit(pin: Fastener, host: int, hole: Hole, holes: Sequence[tuple[int, Hole]]) -> float:
+    """A dowel belongs where two parts' holes meet; a screw in the open end of a hole that leads on to another part."""
+    others = [other for part, other in holes if part != host]
+    meets = any(_in_line(hole, other, 2 * hole.radius) for other in others)
+    leads_on = any(_in_line(hole, other, pin.length) for other in others)
+    return (leads_on - 2 * meets if pin.headed else meets) - abs(np.log(hole.radius / pin.radius))
+
+
+def fill_holes(meshes: Sequence[Mesh], kit: Kit, poses: Array, loose: Array) -> dict[int, Array]:
+    """Poses for those `loose` fasteners that find a free hole of their size in the other parts, as posed."""
+    framed = [
+        Mesh(moved(mesh.vertices, shape.frame_from_mesh) / kit.unit, mesh.faces)
+        for mesh, shape in zip(meshes, kit.shapes, strict=True)
+    ]
+    holes = [(part, hole) for part in np.flatnonzero(~loose) for hole in find_holes(framed[part].moved(poses[part]))]
+    placed, taken = {}, list[Hole]()
+    for kind in np.unique(kit.kind[loose]):
+        parts = np.flatnonzero(loose & (kit.kind == kind))
+        pin = _measure(framed[parts[0]].vertices, kit.round_axes[parts[0]])
+        fitting = [(host, hole) for host, hole in holes if abs(np.log(hole.radius / pin.radius)) < FIT]
+        fitting.sort(key=lambda pair: -_merit(pin, *pair, holes))
+        free = (hole for _, hole in fitting if not any(_in_line(used, hole, pin.length) for used in taken))
+        for part, hole in zip(parts, free, strict=False):
+            own = _measure(framed[part].vertices, kit.round_axes[part])
+            turn = Rotation.align_vectors(hole.inward, own.tip)[0].as_matrix()
+            placed[int(part)] = rigid(turn, hole.mouth - own.shoulder * hole.inward)
+            taken.append(hole)
+    return placed

@@ -1,0 +1,85 @@
+"""Assembled items from a user's folder: GLB files, or shapes in PartNet's layout, with their pictures."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from imagine_models.assembly.labels import LABELS, UNLABELLED
+from imagine_models.errors import InputError
+from imagine_models.geometry.mesh import Mesh, joined
+from imagine_models.io.parts import read_parts
+from imagine_models.io.paths import upload_from
+from imagine_models.options import Options
+from imagine_training.data.item import Item
+
+PICTURES = {".png", ".jpg", ".jpeg", ".webp", ".avif", ".heic", ".tif", ".tiff"}
+HIERARCHY = "result.json"
+
+
+@dataclass(frozen=True)
+class Product:
+    """A GLB with a node for each part, or a folder with `result.json` and `objs/`; +Y up."""
+
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path.is_dir() else self.path.stem
+
+    @property
+    def pictures(self) -> list[tuple[str, Path]]:
+        """Each picture's kind and path: `NAME.png` or `NAME.KIND.png` beside the product, or any within its folder."""
+        inside = [("picture", path) for path in sorted(self.path.glob("*"))] if self.path.is_dir() else []
+        siblings = sorted(path for path in self.path.parent.iterdir() if path.name.startswith(f"{self.name}."))
+        beside = [(path.stem[len(self.name) + 1 :] or "picture", path) for path in siblings]
+        return [(kind, path) for kind, path in beside + inside if path.suffix.lower() in PICTURES]
+
+    def read(self) -> Item:
+        named = list(_partnet_parts(self.path) if self.path.is_dir() else _parts(self.path))
+        vertices = np.concatenate([mesh.vertices for _, mesh in named])
+        low, high = vertices.min(0), vertices.max(0)
+        foot = np.array([(low[0] + high[0]) / 2, low[1], (low[2] + high[2]) / 2])
+        parts = tuple(Mesh(mesh.vertices - foot, mesh.faces) for _, mesh in named)
+        return Item(parts, tuple(_label(name) for name, _ in named), "own")
+
+
+def find_products(folder: Path) -> list[Product]:
+    visible = [path for path in folder.rglob("*") if not path.name.startswith(".")]
+    paths = [path.parent if path.name == HIERARCHY else path for path in visible
+             if path.name == HIERARCHY or path.suffix.lower() == ".glb"]  # fmt: skip
+    if not paths:
+        raise InputError("no_parts", f"{folder} holds no assembled GLB, and no folder with PartNet's {HIERARCHY}.")
+    return [Product(path) for path in sorted(paths)]
+
+
+def _label(name: str) -> int:
+    """The label that comes last in a part's name, as `leg` does in `chair_base/leg`."""
+    place, label = max((name.lower().rfind(label), index) for index, label in enumerate(LABELS))
+    return label if place >= 0 else UNLABELLED
+
+
+def _parts(path: Path, split: Any = "auto") -> Iterator[tuple[str, Mesh]]:
+    kit = read_parts([upload_from(path)], Options(unit="m", split=split))
+    for part, surface in zip(kit.parts, kit.surfaces(), strict=True):
+        yield part.name, surface.moved(part.file_from_shape)
+
+
+def _leaves(nodes: list[dict[str, Any]], above: str = "") -> Iterator[tuple[str, list[str]]]:
+    for node in nodes:
+        name = f"{above}/{node['name']}"
+        yield from _leaves(node["children"], name) if node.get("children") else [(name, node["objs"])]
+
+
+def _partnet_parts(folder: Path) -> Iterator[tuple[str, Mesh]]:
+    try:
+        leaves = list(_leaves(json.loads((folder / HIERARCHY).read_bytes())))
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError("unreadable_file", f"{folder / HIERARCHY} is not a PartNet hierarchy: {error!r}.") from error
+    if not leaves or not all(objs for _, objs in leaves):
+        raise InputError("no_parts", f"{folder / HIERARCHY} lists no parts, or one with no meshes.")
+    for name, objs in leaves:
+        yield name, joined([mesh for obj in objs for _, mesh in _parts(folder / "objs" / f"{obj}.obj", "files")])

@@ -1,0 +1,1 @@
+"""Scoring models on assembled items. Nothing here needs torch."""

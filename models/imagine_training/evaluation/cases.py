@@ -1,0 +1,59 @@
+"""Things to be scored on: an assembled item with one picture of it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from imagine_models.assembly.solution import Picture
+from imagine_models.errors import InputError
+from imagine_models.io.paths import upload_from
+from imagine_models.io.picture import read_picture
+from imagine_training.data import furniture, partnet
+from imagine_training.data.folders import find_products
+from imagine_training.data.item import Item
+from imagine_training.data.pictures import KINDS, make_picture
+from imagine_training.data.source import check_families
+
+DRAWN_SIZE = 320
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    kind: str
+    item: Item
+    picture: Picture
+
+
+def drawn(item: Item, kind: str, rng: np.random.Generator) -> Picture:
+    return Picture(make_picture(item, rng, kind, DRAWN_SIZE, "whole").pixels)
+
+
+def folder_cases(folder: Path, every: int = 1) -> Iterator[Case]:
+    """A case for each picture of each product; a product with none is drawn."""
+    pairs = ((product, *pair) for product in find_products(folder) for pair in product.pictures or [("drawn", None)])
+    for product, kind, path in islice(pairs, 0, None, every):
+        item = product.read()
+        picture = read_picture(upload_from(path))[0] if path else drawn(item, "photo", np.random.default_rng(0))
+        yield Case(product.name, kind, item, picture)
+
+
+def maker(boxes: Path | None, family: str | None) -> Callable[[np.random.Generator], Item]:
+    """Draws the plain boxes of PartNet's test split, or else generated furniture."""
+    check_families([family] if family else [])
+    if not boxes:
+        return partial(furniture.generate, family=family)
+    if not (layouts := partnet.read_boxes(boxes, "test")):
+        raise InputError("no_parts", f"{boxes} holds no layout of the test split.")
+    return lambda rng: partnet.plain(layouts[rng.integers(len(layouts))])
+
+
+def generated_cases(make: Callable[[np.random.Generator], Item], count: int, seed: int) -> Iterator[Case]:
+    for index in range(count):
+        rng, kind = np.random.default_rng([seed, index]), KINDS[index % len(KINDS)]
+        item = make(rng)
+        yield Case(f"{item.family}-{index}", kind, item, drawn(item, kind, rng))

@@ -1,0 +1,69 @@
+"""A training run: the extractor learns from fresh pictures, and the pose network from what the extractor read."""
+
+from pathlib import Path
+from typing import Literal
+
+import torch
+
+from imagine_models.errors import InputError
+from imagine_training.data.source import Source
+from imagine_training.export import export, restore
+from imagine_training.fit import fit
+from imagine_training.lessons.posing import PoseNetwork, Posing
+from imagine_training.lessons.reading import Reading
+from imagine_training.networks.extractor import Extractor
+
+Which = Literal["extractor", "poser"]
+PICTURES, PARTS = 22, 900  # in one step on a CPU
+GPU_FACTOR = 4
+RATES = {"extractor": 1e-3, "poser": 1.5e-3}
+RESUMED = 0.4  # trained weights are disturbed by the full rate
+
+
+def _extractor(start: Path | None) -> Extractor:
+    network = Extractor()
+    if start:
+        restore(network, start / "extractor.onnx")
+    return network
+
+
+def _pose_network(start: Path | None) -> PoseNetwork:
+    network = PoseNetwork()
+    if start:
+        restore(network.relations, start / "relations.onnx")
+        restore(network.poser, start / "poser.onnx")
+    return network
+
+
+def train(run: Path, which: Which, minutes: float, source: Source, start: Path | None, device: str) -> None:
+    """Train one network until `run` holds `minutes` of it, from the model folder `start` or else from scratch."""
+    if device == "cuda" and not torch.cuda.is_available():
+        raise RuntimeError("CUDA was asked for, but torch finds no GPU.")
+    on_gpu = device != "cpu" and torch.cuda.is_available()
+    where, factor = torch.device("cuda" if on_gpu else "cpu"), GPU_FACTOR if on_gpu else 1
+    torch.set_flush_denormal(True)
+    run.mkdir(parents=True, exist_ok=True)
+    checkpoint, readings, rate = run / f"{which}.pt", run / "readings", RATES[which] * (RESUMED if start else 1)
+    if which == "extractor":
+        extractor = _extractor(start)
+        if not start and not checkpoint.exists():
+            extractor.backbone.load_pretrained()
+        extractor.to(where, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        lesson = Reading(extractor, source, readings, PICTURES * factor)
+        fit(extractor, lesson.losses, checkpoint, minutes, rate)
+        lesson.flush()
+    elif any(readings.glob("*.npz")):
+        network = _pose_network(start).to(where)
+        fit(network, Posing(network, readings, PARTS * factor).losses, checkpoint, minutes, rate)
+    else:
+        raise InputError("no_readings", f"{readings} is empty: train the extractor first, for a minute at least.")
+
+
+def export_run(run: Path, folder: Path) -> None:
+    """Write a run's averaged weights as a model folder."""
+    networks = {"extractor": (extractor := Extractor()), "poser": (pose := PoseNetwork())}
+    for name, network in networks.items():
+        if not (run / f"{name}.pt").is_file():
+            raise InputError("no_checkpoint", f"{run} has no {name}.pt: run `imagine train` first.")
+        network.load_state_dict(torch.load(run / f"{name}.pt", map_location="cpu")["average"])
+    export(extractor, pose.relations, pose.poser, folder)
