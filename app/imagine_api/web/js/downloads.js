@@ -25,7 +25,7 @@ export function downloadMenu(menu, activity, entries) {
     );
   });
   menu.replaceChildren(summary, html("ul", {}, items));
-  menu.onkeydown = (event) => event.key === "Escape" && close();
+  menu.addEventListener("keydown", ({ key }) => key === "Escape" && close());
   addEventListener("click", (event) => menu.contains(event.target) || (menu.open = false));
 }
 

@@ -27,7 +27,9 @@ export class Editor {
     byId("pin").onclick = () => answer.togglePin(answer.selected);
     byId("put-back").onclick = () => answer.unpin([answer.selected]);
     byId("deselect").onclick = () => answer.select(null);
-    byId("assemble").onkeydown = (event) => event.key === "Escape" && answer.selected && answer.select(null);
+    byId("assemble").addEventListener("keydown", ({ key }) => {
+      if (key === "Escape" && answer.job) answer.select(null);
+    });
   }
 
   use(tool) {

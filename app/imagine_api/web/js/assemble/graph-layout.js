@@ -1,7 +1,8 @@
 // Where a graph's nodes go: as the object is seen, so that the graph looks like it, then nudged apart.
 
 const ROUNDS = 120;
-const GAP = 5;
+const MARGIN = 5;
+const GAP_BUDGET = 160; // shared among the nodes, so that a small graph has room to show its short edges
 
 /** Gives each of `boxes` (`{ center, width, height }`) an `x` and a `y` inside the area. */
 export function layOut(boxes, { yaw, pitch }, area) {
@@ -16,12 +17,13 @@ export function layOut(boxes, { yaw, pitch }, area) {
   ]) {
     const values = boxes.map((box) => box[axis]);
     const [low, high] = [Math.min(...values), Math.max(...values)];
-    const margin = Math.max(...boxes.map((box) => box[side])) / 2 + GAP;
+    const margin = Math.max(...boxes.map((box) => box[side])) / 2 + MARGIN;
     for (const box of boxes)
       box[axis] = margin + (area[side] - 2 * margin) * (high > low ? (box[axis] - low) / (high - low) : 0.5);
   }
+  const gap = Math.min(16, GAP_BUDGET / boxes.length);
   for (let round = 0; round < ROUNDS; round++) {
-    boxes.forEach((box, index) => boxes.slice(index + 1).forEach((other) => separate(box, other)));
+    boxes.forEach((box, index) => boxes.slice(index + 1).forEach((other) => separate(box, other, gap)));
     for (const box of boxes) {
       box.x = Math.min(Math.max(box.x, box.width / 2 + 1), area.width - box.width / 2 - 1);
       box.y = Math.min(Math.max(box.y, box.height / 2 + 1), area.height - box.height / 2 - 1);
@@ -29,8 +31,8 @@ export function layOut(boxes, { yaw, pitch }, area) {
   }
 }
 
-function separate(one, other) {
-  const overlap = (axis, side) => (one[side] + other[side]) / 2 + GAP - Math.abs(one[axis] - other[axis]);
+function separate(one, other, gap) {
+  const overlap = (axis, side) => (one[side] + other[side]) / 2 + gap - Math.abs(one[axis] - other[axis]);
   const [across, down] = [overlap("x", "width"), overlap("y", "height")];
   if (across <= 0 || down <= 0) return;
   const [axis, depth] = across < down ? ["x", across] : ["y", down];

@@ -15,7 +15,7 @@ const LEGEND = {
   identical: "identical",
   doubtful: "in doubt",
   dropped: "no such part",
-  added: "not in the picture",
+  added: "missed in the picture",
 };
 
 let nodes = [];

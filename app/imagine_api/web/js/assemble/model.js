@@ -19,7 +19,7 @@ const TURN_STEP = Math.PI / 12;
 export const viewOf = ({ yaw }) => ({ yaw: Math.sin(yaw) < 0 ? -0.6 : 0.6, pitch: 0.35 });
 
 export class Model {
-  #viewer = new Viewer(byId("assembly-canvas"), byId("assembly-home"));
+  #viewer = new Viewer(byId("assembly-canvas"));
   #gizmo = new THREE.TransformControls(this.#viewer.camera, this.#viewer.canvas);
   #floor = new Floor(this.#viewer);
   #root = new THREE.Group();
@@ -39,6 +39,7 @@ export class Model {
     gizmo.addEventListener("change", () => viewer.redraw());
     gizmo.addEventListener("dragging-changed", ({ value }) => (viewer.controls.enabled = !value));
     gizmo.addEventListener("objectChange", () => this.adjust(answer.selected, () => {}));
+    byId("assembly-home").onclick = () => viewer.goHome();
     viewer.onClick((raycaster) => gizmo.axis || answer.select(this.#nameAt(raycaster)));
   }
 

@@ -7,22 +7,31 @@ import { axesOf, sphereAround } from "../scene/studio.js";
 import { Viewer } from "../scene/viewer.js";
 
 // Earth colours, far enough apart to show each crack, and none of them the candidate's blue.
-const CLAYS = [COLOURS.plain, 0xc98f6b, 0xa9b58f, 0xe6d9a2, 0xb59a9a, 0x8fb0a6, 0xd9a8a0, 0xa8987e];
+const CLAYS = [COLOURS.plain, 0xc98f6b, 0xa9b58f, 0xb59a9a, 0x8fb0a6, 0xd6b865, 0xd9a8a0, 0xa8987e];
+const IN_SIGHT = 0.2; // the least cosine between the line of sight and the way to a candidate
+const ROLL = Math.PI / 6;
 const FIRST_VIEW = new THREE.Vector3(0.35, 0.3, 1);
 
 export const clay = (index) => CLAYS[index % CLAYS.length];
 
 export class Bench {
-  #viewer = new Viewer(byId("pile-canvas"), byId("pile-home"));
+  #viewer = new Viewer(byId("pile-canvas"));
   #root = new THREE.Group();
   #turn = 0;
   #anchor;
+  #tried;
 
   constructor() {
     this.#viewer.scene.add(this.#root);
+    byId("pile-home").onclick = () => this.#frame(true);
+    // Orbiting keeps the horizon level, and nothing in a fragment says which way was up.
+    byId("roll").onclick = () => {
+      this.#root.rotateOnWorldAxis(this.#viewer.direction.normalize(), -ROLL);
+      this.#frame(false);
+    };
   }
 
-  /** Both are lists of `{ piece, matrix }`. The view turns only when another object comes onto the bench. */
+  /** Both are lists of `{ piece, matrix }`. */
   async show(shelf, placed, tried) {
     const turn = ++this.#turn;
     const all = [...placed, ...tried];
@@ -35,12 +44,22 @@ export class Bench {
       paint(object, index < placed.length ? clay(index) : COLOURS.selected);
       this.#root.add(object);
     });
+    this.#tried = objects[placed.length];
     const anchor = JSON.stringify(placed[0]);
-    const fresh = anchor !== this.#anchor;
-    if (placed.length && fresh) this.#standUp();
-    if (placed.length) this.#viewer.frame(sphereAround(this.#root), fresh ? FIRST_VIEW : undefined);
+    this.#frame(anchor !== this.#anchor);
     this.#anchor = anchor;
+  }
+
+  #frame(afresh) {
     this.#viewer.redraw();
+    if (!this.#root.children.length) return;
+    if (afresh) this.#standUp();
+    const sphere = sphereAround(this.#root);
+    const direction = (afresh ? FIRST_VIEW.clone() : this.#viewer.direction).normalize();
+    // A candidate on the far side would be hidden, so the view comes round until it is seen at a slant.
+    const towards = this.#tried && sphereAround(this.#tried).center.sub(sphere.center).normalize();
+    if (towards?.dot(direction) < IN_SIGHT) direction.projectOnPlane(towards).normalize().add(towards);
+    this.#viewer.frame(sphere, direction);
   }
 
   /** Fragments lie anyhow in their files, so the bench turns them to stand on their long axis, broad side on. */

@@ -73,6 +73,7 @@ export function axesOf(object) {
       if (next.lengthSq()) start = next;
       start.normalize();
     }
+    if (points.reduce((skew, point) => skew + point.dot(start) ** 3, 0) < 0) start.negate(); // heavy end down
     points.forEach((point) => point.projectOnPlane(start));
     return start;
   };

@@ -13,7 +13,7 @@ export class Viewer extends Studio {
   #pending = false;
   #lens = null;
 
-  constructor(canvas, homeButton) {
+  constructor(canvas) {
     super(canvas);
     this.canvas = canvas;
     this.controls = new THREE.OrbitControls(this.camera, canvas);
@@ -21,11 +21,14 @@ export class Viewer extends Studio {
     if (!this.renderer) canvas.after(html("p", { class: "hint" }, "This browser has no WebGL, so it cannot show 3D."));
     new ResizeObserver(() => this.#resize()).observe(canvas);
     canvas.onkeydown = (event) => this.#onKey(event);
-    homeButton.onclick = () => this.goHome();
   }
 
-  /** With no direction, it keeps the one that it has. */
-  frame(sphere, direction = this.camera.position.clone().sub(this.controls.target)) {
+  /** From what is looked at to the camera. */
+  get direction() {
+    return this.camera.position.clone().sub(this.controls.target);
+  }
+
+  frame(sphere, direction) {
     this.#home = [sphere, direction];
     this.#resize();
     this.goHome();
