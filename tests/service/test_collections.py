@@ -122,6 +122,7 @@ def test_one_key_sees_nothing_of_anothers(serve):
         client.post(f"{url}/pieces", files=pieces("b.ply")),
         client.post(f"{url}/matches", json={"query": [{"piece": "a.ply"}]}),
         client.post(f"{url}/reassemblies"),
+        client.post(f"{url}/arrangements", json={"objects": [[{"piece": "a.ply"}]]}),
     ]
     assert {reply.json()["code"] for reply in replies} == {"job_not_found", "collection_not_found"}
     assert client.get("/v1/jobs").json()["jobs"] == client.get("/v1/collections").json()["collections"] == []

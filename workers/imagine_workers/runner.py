@@ -27,7 +27,7 @@ class Runner:
     @classmethod
     def warm(cls, settings: Settings, stop: Event) -> Self:
         """Start a process and wait for its models, or for `stop`. Raises `Unavailable` if they cannot be loaded."""
-        log.info("Loading the models; the first start on a machine also compiles the kernels, in a few minutes")
+        log.info("Loading the models; the first start on a machine also compiles the kernels, in a minute or two")
         for _ in range(MAX_FAILED_STARTS):
             runner = cls(settings)
             while not (reply := runner.receive(STOP_SECONDS)):

@@ -19,10 +19,11 @@ from redis import Redis, RedisError, ResponseError, WatchError
 from redis.backoff import NoBackoff
 from redis.client import Pipeline
 from redis.retry import Retry
-from rq.exceptions import DequeueTimeout
+from rq.exceptions import DequeueTimeout, StopRequested
 from rq.serializers import JSONSerializer
 from rq.worker import WorkerStatus
 
+from imagine_workers.errors import Unavailable
 from imagine_workers.queues.base import IDLE_SECONDS, Consumer, Queue, T, Transaction, View, outages
 from imagine_workers.records import LANES, Job, Lane, Record
 
@@ -158,6 +159,15 @@ def _rewrite_if_queued(job_id: str, transaction: Transaction) -> None:
         transaction.put(job, replacing=job)
 
 
+@contextmanager
+def _stopping_at_an_outage() -> Iterator[None]:
+    """Or RQ would log a traceback and say that it quits, when a new worker is about to take over."""
+    try:
+        yield
+    except (RedisError, Unavailable) as error:
+        raise StopRequested from error
+
+
 class _TicketWorker(rq.SimpleWorker):
     """An RQ worker that hands tickets to a consumer. It never imports or calls a function that Redis names."""
 
@@ -179,6 +189,7 @@ class _TicketWorker(rq.SimpleWorker):
     def check_for_suspension(self, burst: bool) -> None:
         """A suspended RQ worker would neither drain nor stop counting as ready."""
 
+    @_stopping_at_an_outage()
     def dequeue_job_and_maintain_ttl(
         self, timeout: int | None, max_idle_time: int | None = None
     ) -> tuple[rq.job.Job, rq.Queue] | None:
@@ -194,6 +205,7 @@ class _TicketWorker(rq.SimpleWorker):
                 return rq.Queue.dequeue_any(queues, IDLE_SECONDS, self.connection, serializer=JSONSerializer)
         return None
 
+    @_stopping_at_an_outage()
     def execute_job(self, job: rq.job.Job, queue: rq.Queue) -> None:
         with self.connection.pipeline() as pipeline:
             self.set_state(WorkerStatus.BUSY, pipeline)
