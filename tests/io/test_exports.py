@@ -158,6 +158,24 @@ def test_a_gltf_keeps_its_material_extensions_and_samplers(validate):
         assert forms.tree_of(written)[kind] == forms.tree_of(given)[kind]
 
 
+def test_what_is_invalid_in_a_gltfs_material_is_put_right_or_left_out(validate):
+    def spoil(tree):
+        tree["samplers"], tree["textures"][0]["sampler"] = [{"magFilter": 9987, "wrapS": 33071}], 0
+        tree["materials"][0] |= {"name": None, "alphaMode": "none", "alphaCutoff": 0.5, "doubleSided": 1, "shine": 3}
+        tree["materials"][0] |= {"emissiveFactor": [1, 1, 1, 1], "occlusionTexture": {"index": 0, "strength": 2}}
+        tree["materials"][0]["extensions"] = {"KHR_materials_ior": {"ior": 0.5}, "KHR_materials_sheen": None}
+
+    written = preview([Upload("top.glb", forms.edited(preview(forms.textured_objs({"top": TOP})), spoil))])
+    validate(written)
+    material = forms.tree_of(written)["materials"][0]
+    assert material.pop("pbrMetallicRoughness")["baseColorTexture"] == {"index": 0}
+    assert material == {
+        "doubleSided": True,
+        "occlusionTexture": {"index": 0, "strength": 1},
+        "extensions": {"KHR_materials_ior": {"ior": 1}},
+    }
+
+
 def test_a_cloud_is_written_as_the_users_own_points_and_colours():
     points = forms.cloud(TOP, 500)[:, :3]
     data = preview([Upload("top.npy", forms.npy(np.hstack([points, np.tile([255, 0, 0], (500, 1))])))])

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from trimesh.creation import annulus
+from trimesh.transformations import rotation_matrix
 from trimesh.util import concatenate
 
 from imagine_models.errors import InputError
@@ -153,3 +154,18 @@ def test_what_may_have_been_a_part_is_reported():
 def test_bad_options_name_their_field(text, words):
     with pytest.raises(InputError, match=words):
         Options.parse(text)
+
+
+def test_objects_of_an_obj_that_share_a_name_are_a_part_each():
+    text = forms.obj({"top": TOP, "leg1": PAIR, "leg2": LEG}).replace(b"o leg1", b"o leg").replace(b"o leg2", b"o leg")
+    assert names([("table.obj", text)]) == ["top", "leg", "leg#2"]
+
+
+def test_the_bars_of_a_cross_are_no_doubles_although_they_fill_one_box():
+    bars = [LEG.copy().apply_transform(rotation_matrix(angle, [0, 0, 1])) for angle in (0.6, -0.6)]
+    assert len(names([("cross.stl", stl(concatenate(bars)))])) == 2
+
+
+def test_a_screw_beside_a_board_in_metres_is_not_taken_to_be_metres_long():
+    top = forms.glb({"top": box(1.2, 0.03, 0.6)})
+    assert [part.unit_scale for part in kit([("top.glb", top), ("screw.stl", stl(box(4, 12, 4)))]).parts] == [1, 0.001]

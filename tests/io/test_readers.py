@@ -8,6 +8,7 @@ import pytest
 import trimesh
 
 from imagine_models.errors import InputError
+from imagine_models.io.objects import part_uploads
 from imagine_models.io.parts import read_parts
 from imagine_models.io.paths import uploads_from
 from imagine_models.io.pieces import read_pieces
@@ -243,3 +244,42 @@ def test_a_model_on_disk_brings_what_it_names_from_its_own_folder(outside):
     assert material["pbrMetallicRoughness"]["baseColorTexture"]["index"].data == PNG
     with pytest.raises(InputError, match=r"b\.stl: No such file"):
         uploads_from([folder / "b.stl"])
+
+
+def test_models_from_several_folders_keep_their_own_buffers_of_one_name(tmp_path):
+    for name, height in (("top", 1), ("leg", 2)):
+        (tmp_path / name).mkdir()
+        for file, data in trimesh.exchange.gltf.export_gltf(trimesh.Scene(forms.box(1, height, 1))).items():
+            (tmp_path / name / file.replace("model", name)).write_bytes(data)
+    for given in ([tmp_path / "top", tmp_path / "leg"], [tmp_path / "top/top.gltf", tmp_path / "leg/leg.gltf"]):
+        uploads = part_uploads(given)
+        parts = read_parts(uploads, Options()).parts
+        assert {part.name: np.ptp(part.shape.mesh.vertices[:, 1]) for part in parts} == {"top": 1, "leg": 2}
+    with pytest.raises(InputError, match=r"'top\.gltf' uses .* several different files"):
+        read_parts([Upload(upload.name.split("/")[1], upload.data) for upload in uploads], Options())
+
+
+def test_a_file_that_is_left_out_of_a_folder_is_named(tmp_path, caplog):
+    for name in ("top.stl", "shelf.fbx", "README", "notes.txt", ".gitignore"):
+        (tmp_path / name).write_bytes(forms.stl(CUBE))
+    assert [upload.name for upload in uploads_from([tmp_path])] == ["top.stl"]
+    assert caplog.messages == ["1 of the files are left out, being in no format that is read: shelf.fbx."]
+
+
+def test_the_numbers_of_a_points_rows_are_no_coordinate():
+    points = forms.cloud(CUBE, 20)[:, :3]
+    numbered = forms.rows("", np.column_stack([np.arange(1, 21), points])).encode()
+    np.testing.assert_allclose(piece("a.xyz", numbered).mesh.vertices, points, atol=1e-5)
+
+
+def test_a_library_that_could_be_either_of_two_is_left_out_with_a_warning():
+    files = [("a.obj", textured("m.mtl")), ("m.mtl", b"newmtl m\nKd 1 0 0"), ("m.mtl", b"newmtl m\nKd 0 0 1")]
+    found = read_parts([Upload(*file) for file in files], Options())
+    assert [notice.code for notice in found.notices] == ["ambiguous_file"]
+    assert found.parts[0].shape.patches[0].material is None
+
+
+def test_the_objects_of_a_lone_file_are_a_piece_each():
+    pile = Upload("pile.glb", forms.glb({"rim": CUBE, "foot": CUBE}))
+    assert {piece.name for piece in read_pieces([pile])} == {"rim", "foot"}
+    assert [piece.name for piece in read_pieces([pile, Upload("a.stl", forms.stl(CUBE))])] == ["pile.glb", "a.stl"]

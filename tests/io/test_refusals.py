@@ -47,6 +47,7 @@ def with_node_cycle(tree):
         ("a.obj", b"v 0 0 0\nv 1 0 0\nf 1 2 3", "names a vertex that is not among its 2"),
         ("a.obj", b"v 0 0 0\nv 1 0", "'1 0' should be 3 numbers"),
         ("a.obj", b"version https://git-lfs.github.com/spec/v1\n", "no triangles"),
+        ("a.obj", b"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 1\nsurf 0 1 0 1 1 2 3 4", "only lines or NURBS"),
         ("a.ply", CUBE.export(file_type="ply")[:-9], "cut short"),
         ("a.off", forms.off(CUBE)[:-20], "cut short"),
         ("a.glb", GLB[:-9], "cut short"),
@@ -127,13 +128,14 @@ JSON = st.sampled_from([None, -1, 0, 1, 2, 5, 10**12, 0.5, 1e308, "", "\ud800", 
 
 
 @settings(SEEDED, max_examples=300)
-@given(st.integers(0, 10**6), JSON)
-def test_a_gltf_with_any_value_anywhere_is_read_or_refused(place, value):
+@given(place=st.integers(0, 10**6), value=JSON)
+def test_a_gltf_with_any_value_anywhere_is_read_or_refused(validate, place, value):
     tree = json.loads(forms.gltf_from_glb(preview(forms.textured_objs({"a": CUBE}))))
     holders = list(places(tree))
     holder, key = holders[place % len(holders)]
     holder[key] = value
-    survives([Upload("a.gltf", json.dumps(tree).encode())])
+    if glb := survives([Upload("a.gltf", json.dumps(tree).encode())]):
+        validate(glb)
 
 
 @SEEDED

@@ -79,6 +79,9 @@ class Bundle:
         best = max(map(nearness, candidates))
         nearest = [file for file in candidates if nearness(file) == best]
         namesakes = [file for file in self._by_name[base_name(spelling(beside.name))] if file.name == beside.name]
+        if len(nearest) > len(namesakes) and any(file.read() != nearest[0].read() for file in nearest[1:]):
+            detail = f"{beside.title} uses {reference[-200:]!r}, and several different files have that name."
+            raise InputError("ambiguous_file", f"{detail} Send a ZIP that keeps each model's files in a folder.")
         return nearest[min(namesakes.index(beside), len(nearest) - 1)]
 
     def unpack(self, file: File) -> list[File]:

@@ -9,7 +9,7 @@ import numpy as np
 from imagine_models.geometry.mesh import Array, Mesh, joined
 from imagine_models.result import Unit
 
-# A glTF material, in which the "index" of each texture holds a `Texture`. Whatever a user's glTF says passes through.
+# A glTF material, in which the "index" of each texture holds a `Texture`.
 Material = Mapping[str, Any]
 
 NO_FACES = np.zeros((0, 3), np.int64)

@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +27,11 @@ ImageLike = str | os.PathLike[str] | Upload | Image.Image | np.ndarray[Any, Any]
 def part_uploads(parts: Parts) -> list[Upload]:
     if isinstance(parts, Mapping):
         return [_from_geometry(name, geometry) for name, geometry in parts.items()]
-    uploads = []
-    for part in [parts] if isinstance(parts, str | os.PathLike | Upload | Geometry) else parts:
-        uploads += uploads_from([Path(part)]) if isinstance(part, str | os.PathLike) else [model_upload(part)]
+    given = [parts] if isinstance(parts, str | os.PathLike | Upload | Geometry) else parts
+    uploads: list[Upload] = []
+    for on_disk, group in groupby(given, lambda part: isinstance(part, str | os.PathLike)):
+        run: list[Any] = list(group)
+        uploads += uploads_from(map(Path, run)) if on_disk else map(model_upload, run)
     return uploads
 
 

@@ -1,5 +1,6 @@
 """Uploads from the caller's own disk, for the command line and the Python call. A server never uses this."""
 
+import logging
 import os
 import posixpath
 import re
@@ -9,9 +10,12 @@ from urllib.parse import unquote
 
 from imagine_models.errors import InputError
 from imagine_models.io.limits import MAX_REQUEST_BYTES
-from imagine_models.io.names import extension, spelling
+from imagine_models.io.names import extension, printable, spelling
 from imagine_models.io.upload import COMPANIONS, MODELS, Upload, decoded, is_hidden
 
+log = logging.getLogger(__name__)
+
+SHAPES = {*MODELS, "zip"}
 HEAD = 2**16
 # How many of a file's bytes can hold references; in most formats they come before the geometry.
 REFERRERS = {"obj": HEAD, "ply": HEAD, "glb": HEAD, "gltf": None, "mtl": None}
@@ -34,7 +38,7 @@ def uploads_from(paths: Iterable[Path]) -> list[Upload]:
     """
     found: list[tuple[Path, Path]] = []
     for path in map(_absolute, paths):
-        found += [(file, path) for file in _models_under(path)] if path.is_dir() else [(path, path.parent)]
+        found += [(file, path) for file in models_among(_files_under(path))] if path.is_dir() else [(path, path.parent)]
     uploads, taken = [], {path for path, _ in found}
     for path, root in found:  # which grows, since a material library names textures in its turn
         uploads.append(upload_from(path, path.relative_to(root).as_posix()))
@@ -42,19 +46,34 @@ def uploads_from(paths: Iterable[Path]) -> list[Upload]:
             if companion not in taken:
                 taken.add(companion)
                 found.append((companion, root))
-    return uploads
+    companions = [spelling(path.name) for path, _ in found if extension(path.name) in COMPANIONS]
+    if len(set(companions)) == len(companions):
+        return uploads
+    # Exporters give every model's buffer or library one name, so only their folders say which is whose.
+    common = os.path.commonpath([root for _, root in found])
+    return [
+        Upload(path.relative_to(common).as_posix(), one.data) for (path, _), one in zip(found, uploads, strict=True)
+    ]
+
+
+def models_among(paths: Iterable[Path]) -> list[Path]:
+    """Of what a folder holds, the files that are read. Any other that may have been a part is logged."""
+    shown = [path for path in paths if not is_hidden(path.as_posix())]
+    known = {*SHAPES, *COMPANIONS, ""}
+    if strangers := [path for path in shown if extension(path.name.lstrip(".")) not in known]:
+        named = printable(", ".join(path.name for path in strangers[:5]))
+        log.warning("%d of the files are left out, being in no format that is read: %s.", len(strangers), named)
+    return [path for path in shown if extension(path.name) in SHAPES]
 
 
 def _absolute(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 
 
-def _models_under(folder: Path) -> Iterator[Path]:
+def _files_under(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for name in sorted(names):
-            if extension(name) in {*MODELS, "zip"} and not is_hidden(f"{parent}/{name}"):
-                yield Path(parent, name)
+        yield from (Path(parent, name) for name in sorted(names))
 
 
 def _companions(path: Path, data: bytes, root: Path) -> Iterator[Path]:

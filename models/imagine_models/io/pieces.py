@@ -14,7 +14,6 @@ from imagine_models.io.names import UniqueNames
 from imagine_models.io.reader import model_files, read_model, split_model
 from imagine_models.io.source import Budget
 from imagine_models.io.upload import Upload
-from imagine_models.options import Split
 from imagine_models.result import METRES
 
 
@@ -28,15 +27,18 @@ class Piece:
     metres_per_unit: float | None
 
 
-def read_pieces(uploads: Sequence[Upload], split: Split = "files") -> Iterator[Piece]:
-    """One file is in memory at a time, so the limits on triangles and points hold for each alone."""
+def read_pieces(uploads: Sequence[Upload]) -> Iterator[Piece]:
+    """Each file is a piece; of a lone file, each object is. Solids are never split, since scans have loose crumbs.
+
+    One file is in memory at a time, so the limits on triangles and points hold for each alone.
+    """
     bundle, unique = Bundle(uploads), UniqueNames()
     files = model_files(bundle, "pieces")
     count = len(files)
     _check_count(count)
     for file in files:
         model = read_model(file, bundle, Budget())
-        bodies = split_model(file, model, "files" if split == "auto" and len(files) > 1 else split)
+        bodies = split_model(file, model, "files" if len(files) > 1 else "objects")
         count += len(bodies) - 1
         _check_count(count)
         for body in bodies:

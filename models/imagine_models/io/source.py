@@ -55,7 +55,11 @@ class Source:
 
     def companion(self, reference: str, beside: File | None = None) -> File | None:
         """A material library or a texture, which the geometry can do without."""
-        found = self.bundle.find(reference, beside or self.file)
+        try:
+            found = self.bundle.find(reference, beside or self.file)
+        except InputError as doubt:
+            self.bundle.warn(doubt.code, doubt.detail)
+            return None
         if found is None:
             self.bundle.warn("missing_file", f"{self.file.title} uses {reference[-200:]!r}, which was not uploaded.")
         return found

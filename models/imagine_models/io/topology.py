@@ -9,6 +9,8 @@ from scipy.sparse.csgraph import connected_components
 from imagine_models.geometry.mesh import Array, Mesh
 
 WELD = 1e-7  # of a mesh's size: vertices this close differ only by rounding
+# The axes, and the diagonals that tell the two bars of a cross apart.
+DIRECTIONS = np.vstack([np.eye(3), np.array([[1, 1, 1], [-1, 1, 1], [1, -1, 1], [1, 1, -1]]) / np.sqrt(3)])
 SAME_BOX = 1e-5  # of a file's size: shells whose boxes agree this well are one solid saved twice
 
 
@@ -111,8 +113,11 @@ def solids(mesh: Mesh, shell: Array) -> Array:
     order = np.argsort(shell, kind="stable")
     starts = np.searchsorted(shell[order], np.arange(shell.max() + 1))
     triangles = mesh.vertices[mesh.faces[order]]
-    low, high = np.minimum.reduceat(triangles.min(1), starts), np.maximum.reduceat(triangles.max(1), starts)
-    volumes = np.add.reduceat(np.linalg.det(triangles - ((low + high) / 2)[shell[order], None]), starts)
+    low, high = (
+        np.column_stack([end.reduceat((triangles @ direction).ravel(), 3 * starts) for direction in DIRECTIONS])
+        for end in (np.minimum, np.maximum)
+    )
+    volumes = np.add.reduceat(np.linalg.det(triangles - ((low + high) / 2)[shell[order], None, :3]), starts)
     slack = SAME_BOX * (high.max(0) - low.min(0)).max()
     within = ((low[:, None] >= low - slack) & (high[:, None] <= high + slack)).all(-1)
     belongs, by_shell = within & within.T, np.split(triangles, starts[1:])

@@ -60,6 +60,8 @@ def _infer(length: float, known: list[tuple[float, Unit]]) -> Unit:
         return next((unit for unit, longest in PLAUSIBLE.items() if length < longest), "mm")
     others = max(other * METRES[unit] for other, unit in known)
     usual: list[Unit] = ["mm", "m", *(unit for _, unit in known)]
+    # Screws are far smaller than any board, so nearness alone would make one that is 12 long 12 metres.
+    usual = [unit for unit in usual if length * METRES[unit] <= max(PLAUSIBLE["m"], others)] or usual
     # Half, because the longest of some parts is more often shorter than the longest of the rest than longer.
     return min(usual, key=lambda unit: abs(math.log(length * METRES[unit] / (others / 2))))
 

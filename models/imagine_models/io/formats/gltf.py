@@ -1,8 +1,7 @@
-"""glTF 2.0, binary or JSON, Draco included. Each node with a mesh is an object; materials pass through as they are."""
+"""glTF 2.0, binary or JSON, Draco included. Each node with a mesh is an object, with its own materials."""
 
 import base64
 import json
-import math
 import struct
 from dataclasses import replace
 from functools import cache
@@ -15,8 +14,8 @@ from scipy.spatial.transform import Rotation
 
 from imagine_models.errors import InputError
 from imagine_models.geometry.mesh import Array, Mesh, rigid
+from imagine_models.io.formats.gltf_material import valid_material, valid_sampler
 from imagine_models.io.model import NO_FACES, Body, Material, Model, Patch, Texture
-from imagine_models.io.names import printable
 from imagine_models.io.source import Source
 from imagine_models.io.upload import decoded
 
@@ -25,9 +24,7 @@ WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
 KEPT_ATTRIBUTES = {"NORMAL": (3,), "COLOR_0": (3, 4), "TEXCOORD_0": (2,), "TEXCOORD_1": (2,)}
 POINTS, TRIANGLES, STRIP, FAN = 0, 4, 5, 6
 DRACO, INSTANCING = "KHR_draco_mesh_compression", "EXT_mesh_gpu_instancing"
-FACTORS = {"baseColorFactor": (4,), "emissiveFactor": (3,), "metallicFactor": (), "roughnessFactor": ()}
 VALUES_PER_OBJECT = 500  # far more than a mesh needs; JSON takes twenty times its length once it is parsed
-SAMPLER = ("magFilter", "minFilter", "wrapS", "wrapT")
 UNITLESS = {"unit": None}  # as `asset.extras`, marks a file that only carries an object from the Python call
 
 Json = dict[str, Any]
@@ -169,43 +166,14 @@ class Document:
         return Patch(Mesh(vertices, _faces(corners.astype(np.int64), mode)), attributes, material)
 
     def _material(self, index: int) -> Material:
-        material = dict(self._portable(self.tree["materials"][index]))
-        for factors in (material, material.get("pbrMetallicRoughness", {})):
-            # Exporters do write factors past 1, which a validator rejects.
-            for key in FACTORS.keys() & factors.keys():
-                factors[key] = np.nan_to_num(np.array(factors[key], float)).reshape(FACTORS[key]).clip(0, 1).tolist()
-        return material
-
-    def _portable(self, value: Any) -> Any:
-        """A material's JSON with its textures inlined, less whatever would point into the rest of its document."""
-        if isinstance(value, float) and not math.isfinite(value):
-            raise ValueError("a material holds a number that is not finite")
-        if isinstance(value, list):
-            return list(map(self._portable, value))
-        if not isinstance(value, dict):
-            return printable(value) if isinstance(value, str) else value
-        kept: Json = {}
-        for key, item in value.items():
-            if key == "extensions":
-                item = {name: settings for name, settings in item.items() if _is_portable(name)}
-                kept |= {key: self._portable(item)} if item else {}
-            elif key.endswith("Texture"):
-                texture = (
-                    self._texture(item["index"]) if f"TEXCOORD_{item.get('texCoord', 0)}" in KEPT_ATTRIBUTES else None
-                )
-                kept |= {key: self._portable(item) | {"index": texture}} if texture else {}
-            elif key == "texCoord":
-                kept[key] = int(item == 1)
-            elif key not in ("extras", "index"):
-                kept[printable(key)] = self._portable(item)
-        return kept
+        return valid_material(self.tree["materials"][index], self._texture)
 
     def _texture(self, index: int) -> Texture | None:
         texture = self.tree["textures"][index]
         sources = [entry["source"] for entry in (texture, *texture.get("extensions", {}).values()) if "source" in entry]
         image = self.image(sources[0]) if sources else None
         sampler = self.tree["samplers"][texture["sampler"]] if "sampler" in texture else {}
-        return image and replace(image, sampler=tuple((key, int(sampler[key])) for key in SAMPLER if key in sampler))
+        return image and replace(image, sampler=valid_sampler(sampler))
 
     def _image(self, index: int) -> Texture | None:
         image, title = self.tree["images"][index], f"Texture {index} of {self.source.file.title}"
@@ -214,11 +182,6 @@ class Document:
         if image["uri"].startswith("data:"):
             return self.source.texture(base64.b64decode(image["uri"].partition(",")[2]), title)
         return self.source.texture_file(unquote(image["uri"]))
-
-
-def _is_portable(extension: str) -> bool:
-    """Anisotropy is not: it needs tangents, which are not kept."""
-    return extension.startswith(("KHR_materials_", "KHR_texture_transform")) and "anisotropy" not in extension
 
 
 def _matrix(node: Json) -> Array:

@@ -17,15 +17,20 @@ KINDS = ("v", "vt", "vn")
 STATEMENT = re.compile(
     r"^[ \t]*(v|vt|vn|f)[ \t].*\n(?:[ \t]*\1[ \t].*\n)*+|^[ \t]*(o|g|usemtl|mtllib)(?:[ \t](.*))?$", re.MULTILINE
 )
+CURVES = re.compile(r"^[ \t]*(?:surf|curv|l)[ \t]", re.MULTILINE)
 COMMENT = re.compile("#.*")
 MAP_OPTIONS = re.compile(r"^(?:-(?:imfchan|type)\s+\w+\s+|-\w+(?:\s+(?:[-+.\d]+|on|off)(?=\s))+\s+)*")
 
 
 @dataclass(frozen=True)
 class Run:
-    """Face lines that follow each other. `known` counts each of KINDS before them, for indices that count back."""
+    """Face lines that follow each other. `known` counts each of KINDS before them, for indices that count back.
+
+    `section` counts the `o` lines before them, since several objects may have one name.
+    """
 
     text: str
+    section: int
     object: str
     group: str
     material: str
@@ -35,7 +40,7 @@ class Run:
 def read(data: bytes, source: Source) -> Model:
     text = lines_of(data).replace("\\\n", " ")
     blocks: dict[str, list[str]] = {kind: [] for kind in KINDS}
-    known, state = dict.fromkeys(KINDS, 0), {"o": "", "g": "", "usemtl": ""}
+    known, state, section = dict.fromkeys(KINDS, 0), {"o": "", "g": "", "usemtl": ""}, 0
     runs: list[Run] = []
     materials: dict[str, Material] = {}
     for match in STATEMENT.finditer(text):
@@ -44,27 +49,31 @@ def read(data: bytes, source: Source) -> Model:
             materials |= _libraries(argument, source)
         elif keyword:
             state[keyword] = argument
+            section += keyword == "o"
         elif kind == "f":
             source.expect(match[0].count("\n"))
-            runs.append(Run(_bare(match[0], kind), state["o"], state["g"], state["usemtl"], tuple(known.values())))
+            counts = tuple(known.values())
+            runs.append(Run(_bare(match[0], kind), section, state["o"], state["g"], state["usemtl"], counts))
         else:
             source.expect(points=match[0].count("\n") if kind == "v" else 0)
             blocks[kind].append(_bare(match[0], kind))
             known[kind] += match[0].count("\n")
     tables = [columns("".join(blocks[kind]), least) for kind, least in zip(KINDS, (3, 1, 3), strict=True)]
     if not runs:
+        if CURVES.search(text):  # their control points are no scan of a surface
+            raise ValueError("it holds only lines or NURBS, and must be exported as polygons")
         every = np.arange(len(tables[0]))
         return Model.of(_patch(tables, np.column_stack([every, 0 * every - 1, every]), NO_FACES, None))
 
-    by_object = len({run.object for run in runs}) > 1 or len({run.group for run in runs}) == 1
-    bodies: dict[str, dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
+    by_object = len({run.section for run in runs}) > 1 or len({run.group for run in runs}) == 1
+    bodies: dict[tuple[int, str], dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
     for run in runs:
-        bodies[(run.object or run.group) if by_object else run.group][run.material].append(run)
+        bodies[run.section, (run.object or run.group) if by_object else run.group][run.material].append(run)
     source.expect(objects=sum(map(len, bodies.values())))
     return Model(
         tuple(
             Body(name, tuple(_faces(runs, tables, materials.get(material), source) for material, runs in body.items()))
-            for name, body in bodies.items()
+            for (_, name), body in bodies.items()
         )
     )
 
@@ -90,7 +99,7 @@ def _faces(runs: list[Run], tables: list[Array], material: Material | None, sour
     text = "".join(run.text for run in runs)
     source.expect_polygons(counts := word_counts(text))
     if "-" not in text:  # nothing counts back, so all can be parsed at once
-        runs = [Run(text, "", "", "", (0, 0, 0))]
+        runs = [Run(text, 0, "", "", "", (0, 0, 0))]
     corners = np.concatenate([_corners(run) for run in runs])
     triangles = triangulate(tables[0][:, :3], corners[:, 0], counts)[0]
     firsts, kinds = distinct_rows(corners[triangles.ravel()])

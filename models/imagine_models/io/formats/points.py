@@ -7,6 +7,7 @@ import re
 import numpy as np
 
 from imagine_models.geometry.mesh import Array, Mesh
+from imagine_models.io.clouds import FEWEST
 from imagine_models.io.model import NO_FACES, Model, Patch, linear
 from imagine_models.io.source import Source
 from imagine_models.io.text import lines_of
@@ -32,7 +33,9 @@ def read_xyz(data: bytes, source: Source) -> Model:
     wanted = _axes(lines[:start], len(cells))
     wanted += [column for column in range(max(wanted) + 1, len(cells)) if NUMBER.fullmatch(cells[column])]
     every = wanted == list(range(len(cells)))  # then numpy also checks that all rows are as long
-    return _cloud(np.loadtxt(rows, delimiter=delimiter, quotechar='"', usecols=None if every else wanted, ndmin=2))
+    table = np.loadtxt(rows, delimiter=delimiter, quotechar='"', usecols=None if every else wanted, ndmin=2)
+    numbered = table.shape[1] > 3 and len(table) >= FEWEST and (np.diff(table[:, 0]) == 1).all()
+    return _cloud(table[:, 1:] if numbered else table)
 
 
 def _delimiter(line: str) -> str | None:
