@@ -33,7 +33,7 @@ def test_a_folder_becomes_a_table_on_the_screen_and_every_export(imagine):
     outputs = [f"-onew/table.{ending}" for ending in ("glb", "gltf", "csv", "zip", "PNG")]
     run = imagine(*TABLE, *outputs, "--json", "new/table.json")
     assert run.code == 0
-    assert all(name in run.out for name in [*NAMES, "5 parts placed", "Wrote new/table.glb"])
+    assert all(name in run.out for name in [*NAMES, "5 parts placed", "is a guess", "Wrote new/table.glb"])
     assert nodes("new/table.glb") == nodes("new/table.gltf") == NAMES
     assert {part["name"] for part in json.loads(Path("new/table.json").read_text())["parts"]} == NAMES
     assert "leg#4" in Path("new/table.csv").read_text(encoding="utf-8-sig")

@@ -11,7 +11,7 @@ import typer
 
 from imagine_models.errors import InputError
 from imagine_models.io.names import extension
-from imagine_models.io.upload import MODELS
+from imagine_models.io.paths import SHAPES
 
 if TYPE_CHECKING:
     from imagine_api.client import Client
@@ -61,7 +61,7 @@ def prepare_outputs(outputs: Iterable[Path | None], inputs: Sequence[Path | None
     taken: set[Path] = set()
     for output in (path for path in outputs if path not in (None, STDOUT) and path):
         target = output.resolve()
-        read_as_part = extension(output.name) in {*MODELS, "zip"} and any(map(target.is_relative_to, given))
+        read_as_part = extension(output.name) in SHAPES and any(map(target.is_relative_to, given))
         if target.is_dir():
             raise InputError("invalid_output", f"{output} is a folder. Give a file's name.")
         if target.exists() and (target in given or read_as_part):

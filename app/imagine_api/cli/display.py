@@ -84,6 +84,8 @@ def assembly(result: AssemblyResult) -> None:
         "stands" if metrics.stands else "would tip over",
     ]
     _say("\n" + ", ".join(facts) + ".")
+    if result.unit_source == "inferred":
+        _say(f"The files declare no unit, and {result.unit} is a guess from their size. If it is wrong, set --unit.")
     if accuracy := metrics.reference:
         _say(f"Against the reference: {accuracy.pa:.0%} of the parts and {accuracy.ca:.0%} of the contacts are right.")
     if result.unplaced:

@@ -12,11 +12,11 @@ from imagine_api.cli.solving import Progress, Solve, Task, options_from
 from imagine_api.client import ServiceError
 from imagine_models.errors import InputError
 from imagine_models.io.names import extension, printable
-from imagine_models.io.upload import MODELS, is_hidden
+from imagine_models.io.paths import SHAPES, models_among
+from imagine_models.io.upload import is_hidden
 from imagine_models.result import AssemblyResult
 
 PICTURES = {"png", "jpg", "jpeg", "webp", "avif", "heic", "tif", "tiff", "gif", "bmp", "pdf"}
-SHAPES = {*MODELS, "zip"}
 MODEL, RESULT, STAMP = "model.glb", "result.json", "inputs.sha256"
 ITEMS_OWN_FAULTS = ("timeout", "worker_crashed", "internal_error", "cancelled")  # any other would fail the next too
 
@@ -92,8 +92,9 @@ def _task(folder: Path, flags: dict[str, object]) -> Task:
     if image is None:
         raise InputError("no_picture", f"There are {len(pictures)} pictures. Name one `picture`, as in picture.jpg.")
     kit = named(("parts",), {"", "zip"})
-    loose = [path for path in entries if path != reference and (path.is_dir() or extension(path.name) in SHAPES)]
-    if not loose:
+    files = [] if kit else models_among(path for path in entries if path != reference and not path.is_dir())
+    loose = [path for path in entries if path.is_dir() or path in files]
+    if not kit and not loose:
         raise InputError("no_parts", "There is no 3D file here.")
     options = options_from(named(("options",), {"json"}), **flags)
     return Task.read([kit] if kit else loose, image, options, mask, reference)

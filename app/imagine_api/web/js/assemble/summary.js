@@ -12,7 +12,7 @@ function verdict(confidence) {
 }
 
 /** Each is `[whether it is good news, the sentence]`. */
-function facts({ metrics, parts, unplaced, missing, warnings, unit }) {
+function facts({ metrics, parts, unplaced, missing, warnings, unit, unit_source: unitSource }) {
   const { image_agreement: agreement, floating_parts: floating, overlapping_pairs: overlaps, reference } = metrics;
   const doubtful = parts.filter((part) => part.confidence < DOUBTFUL).length;
   return [
@@ -28,6 +28,7 @@ function facts({ metrics, parts, unplaced, missing, warnings, unit }) {
     reference && [reference.pa === 1, `${percent(reference.pa)} of the parts lie as in the reference`],
     unplaced.length && [false, `Left over: ${unplaced.map((part) => part.name).join(", ")}`],
     missing.length && [false, `In the picture, but with no part: ${missing.map((part) => part.label).join(", ")}`],
+    unitSource === "inferred" && [true, `Taken to be in ${unit}, since the files declare no unit`],
     ...warnings.map((warning) => [false, warning.detail]),
   ].filter(Boolean);
 }
