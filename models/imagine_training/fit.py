@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -20,13 +21,13 @@ SAVE_SECONDS = 60
 def _optimisers(network: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
     """Muon for the hidden matrices, which it trains in far fewer steps; AdamW for the rest, slowly if pretrained."""
     hidden = {module.weight for module in network.modules() if isinstance(module, nn.Linear)}
-    matrices, pretrained, rest = [], [], []
+    matrices, pretrained, rest = list[Tensor](), list[Tensor](), list[Tensor]()
     for name, parameter in network.named_parameters():
         if parameter in hidden and min(parameter.shape) >= 32:
             matrices.append(parameter)
         elif parameter.requires_grad:
             (pretrained if name.startswith("backbone") else rest).append(parameter)
-    groups = [{"params": rest}, {"params": pretrained, "lr": rate / 6}]
+    groups: list[dict[str, Any]] = [{"params": rest}, {"params": pretrained, "lr": rate / 6}]
     return [
         torch.optim.Muon(matrices, rate, weight_decay=0.05, ns_steps=4, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(groups, rate, betas=(0.9, 0.98), weight_decay=0.0, fused=True),

@@ -96,7 +96,7 @@ Submit = Annotated[Submitter, Depends(_submitter)]
 
 def files_of(form: BaseModel) -> list[Incoming]:
     return [
-        Incoming(field, file.filename or "", file.file)
+        Incoming(field, (file.filename or "").replace("%22", '"'), file.file)  # as browsers escape a quote
         for field, value in form
         for file in (value if isinstance(value, list) else [value])
         if isinstance(file, UploadFile) and field != "options"

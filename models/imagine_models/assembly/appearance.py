@@ -84,7 +84,7 @@ def compare(evidence: Evidence, canvas: Canvas, count: int, out: Array) -> None:
     for index in range(len(face)):
         covered = np.float32(face[index] >= 0)
         wrong += max(gain[index], np.float32(0)) - gain[index] * covered
-        area += covered
+        area += covered * np.float32(gain[index] != 0)
     # Each drawn line sets its bit in a row of marks that runs along its axis, so one read finds those near a point.
     marks.fill(0)
     unsupported = unexplained = 0.0

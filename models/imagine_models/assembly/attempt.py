@@ -20,6 +20,7 @@ from imagine_models.assembly.reading import Reading
 from imagine_models.assembly.scene import build_scene
 from imagine_models.assembly.search import BUDGETS, Budget, Search
 from imagine_models.assembly.solution import Request
+from imagine_models.errors import InputError
 from imagine_models.geometry.mesh import Array, Mesh, moved, rigid
 from imagine_models.runtime import Models
 
@@ -114,6 +115,8 @@ def _prepare(
     for part, pose in request.pinned.items():
         given[part] = pose @ np.linalg.inv(kit.shapes[part].frame_from_mesh)
     given[:, :3, 3] /= kit.unit
+    if pinned.any() and np.ptp(given[pinned, :3, 3], axis=0).max() > 2 * len(meshes):
+        raise InputError("invalid_options", "options.pinned holds parts farther apart than all the parts can reach.")
     origin = _origin(given, pinned, kit, reading.prior.view[BOX] * matching.diagonal, matching, proposer)
     given[:, :3, 3] += origin
     budget = _budget(request, len(meshes), models.device)
@@ -124,10 +127,10 @@ def attempt(meshes: Sequence[Mesh], reading: Reading, models: Models, request: R
     with clock.stage("describe", 0.05):
         kit = describe_kit(meshes)
     search, origin = _prepare(meshes, kit, reading, models, request, clock)
-    loose, rng = fasteners(kit) & ~search.pinned, np.random.default_rng(request.seed)
+    loose, rng = fasteners(kit, search.proposer.labels) & ~search.pinned, np.random.default_rng(request.seed)
     if loose.any():
         main = np.flatnonzero(~loose)
-        found = attempt([meshes[part] for part in main], reading, models, only(request, main), clock)
+        found = attempt([meshes[part] for part in main.tolist()], reading, models, only(request, main), clock)
         with clock.stage("hardware", 0.9):
             return _with_hardware(found, meshes, search, loose, rng)
     with clock.stage("search", 0.2), ThreadPoolExecutor(models.threads) as threads:
@@ -157,7 +160,7 @@ def _with_hardware(
     feelers = np.array(
         [moved(points, pose) for points, pose in zip(search.judge.scene.bodies.feelers, poses[0], strict=True)]
     )
-    for part in np.flatnonzero(loose):
+    for part in np.flatnonzero(loose).tolist():
         host = np.argmin(np.linalg.norm(feelers - poses[0, part, :3, 3], axis=2).min(1) + 1e3 * loose)
         poses[1:, part] = poses[1:, host] @ np.linalg.inv(poses[0, host]) @ poses[0, part]
     pool = replace(pool, poses=poses, strain=widened(pool.strain), surprise=widened(pool.surprise))

@@ -10,11 +10,14 @@ from imagine_models.assembly.scene import Scene
 from imagine_models.assembly.solution import Checks
 from imagine_models.geometry.mesh import Array
 
+SMALLEST_OBJECT = 400  # pixels of the crop; with fewer, the picture shows nothing to agree with
 OVERLAPPING = 0.1  # the share of a part that must lie in another to count; a tenon is less
 
 
 def agreements(evidence: Evidence, looks: Array) -> tuple[float, float]:
     """How well a drawing's outline (intersection over union) and its lines (F-score) agree with the picture's."""
+    if evidence.mask.sum() < SMALLEST_OBJECT:
+        return 0.0, 0.0
     both = looks[AREA] + evidence.mask.sum()
     outline = (both - looks[SILHOUETTE]) / (both + looks[SILHOUETTE] + 1e-9)
     lines = 1 - (looks[UNSUPPORTED] + looks[UNEXPLAINED]) / (looks[LENGTH] + evidence.lines[:, 4].sum() + 1e-9)

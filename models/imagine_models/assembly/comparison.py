@@ -28,7 +28,7 @@ def part_errors(group: Array, signature: Array, others: Array) -> Array:
 
 def distinct(bodies: Bodies, poses: Array, apart: float, most: int) -> list[int]:
     """The first of the assemblies, and then each next in which some part is `apart` from all those chosen."""
-    signed, fresh, chosen = signatures(bodies, poses), np.ones(len(poses), bool), []
+    signed, fresh, chosen = signatures(bodies, poses), np.ones(len(poses), bool), list[int]()
     while fresh.any() and len(chosen) < most:
         chosen.append(int(fresh.argmax()))
         fresh[fresh] = part_errors(bodies.group, signed[chosen[-1]], signed[fresh]).max(1) > apart

@@ -12,7 +12,7 @@ from imagine_models.geometry.raster import face_normals
 from imagine_models.geometry.surface import moments, sample_surface
 from imagine_models.geometry.turns import CELLS, TURNED, occupancy
 
-SAMPLES = 2048
+SAMPLES = 32768  # so many that the grid hardly depends on how the part was meshed
 BOUNDING_POINTS = 400  # enough vertices to compare candidate boxes; the chosen box is measured on all of them
 THINNEST = 0.004  # of a part's length: a sheet is described as if it were this thick
 ALIKE = 0.012  # spreads that differ by less than this share are the same part meshed another way
@@ -54,14 +54,14 @@ class Kit:
     round_axes: Array
 
 
-def describe(mesh: Mesh) -> Shape:
+def describe(mesh: Mesh, samples: int = SAMPLES) -> Shape:
     vertices, faces = np.ascontiguousarray(mesh.vertices, float), np.ascontiguousarray(mesh.faces, np.int64)
     normals, areas = face_normals(vertices, faces)
-    points, on_face = sample_surface(vertices, faces, areas, SAMPLES)
+    points, on_face = sample_surface(vertices, faces, areas, samples)
     variances, principal = np.linalg.eigh(moments(vertices, faces, areas)[1])
     spread = np.sqrt(np.abs(variances))
-    bounding = vertices if len(vertices) <= BOUNDING_POINTS else points[:: SAMPLES // BOUNDING_POINTS].copy()
-    axes = best_axes(bounding, normals[on_face[::8]], principal.T.copy(), 0.02 * spread[-1])
+    bounding = vertices if len(vertices) <= BOUNDING_POINTS else points[:: samples // BOUNDING_POINTS].copy()
+    axes = best_axes(bounding, normals[on_face[:: samples // 256]], principal.T.copy(), 0.02 * spread[-1])
 
     local = axes @ vertices.T
     low, high = local.min(1), local.max(1)
@@ -79,11 +79,15 @@ def _round_axis(local: Array, size: Array, spread: Array) -> int:
     squares = local**2
     radii = np.sqrt((squares.sum(0) - squares).max(1))
     excess = 2 * radii / np.minimum(np.roll(size, 1), np.roll(size, 2))
-    return int(excess.argmin()) if excess.min() < 1.12 else -1
+    axis = int(excess.argmin())
+    one, other = np.delete(local, axis, 0)
+    # A cross fits in a circle too, but falls short of it along the diagonals.
+    fills = min(np.ptp(one + other), np.ptp(one - other)) > 0.86 * 2 * np.sqrt(2) * radii[axis]
+    return axis if excess[axis] < 1.12 and fills else -1
 
 
-def describe_kit(meshes: Sequence[Mesh]) -> Kit:
-    described = {mesh: describe(mesh) for mesh in dict.fromkeys(meshes)}
+def describe_kit(meshes: Sequence[Mesh], samples: int = SAMPLES) -> Kit:
+    described = {mesh: describe(mesh, samples) for mesh in dict.fromkeys(meshes)}
     shapes = tuple(described[mesh] for mesh in meshes)
     unit = float(max(shape.size.max() for shape in shapes))
     outlines = np.array([np.concatenate([shape.grid, shape.size / unit]) for shape in shapes], np.float32)

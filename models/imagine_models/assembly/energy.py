@@ -1,4 +1,4 @@
-"""The one energy by which assemblies are compared, in nats: picture, contact, overlap, symmetry, footing, likelihood."""
+"""The energy by which assemblies are compared, in nats: picture, contact, overlap, symmetry, footing, likelihood."""
 
 from dataclasses import dataclass, fields, replace
 
@@ -17,7 +17,7 @@ from imagine_models.geometry.mesh import Array
 PICTURE = np.array([0.015, 0.02, 0.025, 0, 0])
 # A picture that fits well is believed more, and one that differs from the meshes anyway less: see `_misfit`.
 NOISE, SHARPNESS = 12.0, 45.0
-LIKELIHOOD = 0.2  # the network is surer of itself than real products warrant
+LIKELIHOOD = 0.12  # the network is surer of itself than real products warrant
 FLOATING, OVERLAP, ASYMMETRY, TOPPLING = 3.0, 3.0, 1.5, 4.0
 YAW = 0.7
 YAWS = 2 * np.pi * np.arange(YAW_BINS) / YAW_BINS
@@ -107,7 +107,7 @@ class Judge:
         return strain + TOPPLING * np.clip(0.4 - margins / 0.05, 0, 1)[:, None] / poses.shape[1]
 
     def guide(self, parent: Candidates, poses: Array, parts: Array) -> tuple[Array, Array]:
-        """Costs of half-built assemblies through their parent's lens: of their look, and of the joints of the `parts` just added."""
+        """What half-built assemblies cost: their look through their parent's lens, and their new `parts`' joints."""
         looks = appearances(self.scene.surfaces, self.evidence, poses, np.tile(parent.lenses[0], (len(poses), 1)))
         # Later parts may yet hide a line that the picture does not show, or close a gap.
         weights = self.heed(parent.looks[0]) * PICTURE * (1, 0.4, 1, 1, 1)
@@ -127,7 +127,7 @@ class Judge:
         return Candidates.together(candidates, fitted)[np.arange(len(poses)) + len(poses) * (view < candidates.view)]
 
     def camera(self, candidate: Candidates) -> Array:
-        """The true camera's eight numbers that best show the first candidate: its lens, fitted again with no stretch."""
+        """A real camera's eight numbers for the first candidate: its lens, fitted again with no stretch."""
         doubt, reaches = np.append(LENS_DOUBT[:8], [1e-6, 1e-6]), np.array([3.0, 6.0, 4.0, 3.0, 2.0])
         poses, lenses = candidate.poses[:1], candidate.lenses[:1]
         return fit_lenses(self.scene.surfaces, self.evidence, poses, lenses, self.guess, doubt, reaches)[0, :8]

@@ -9,6 +9,7 @@ from imagine_models.assembly.reading import Reading
 from imagine_models.geometry.mesh import Array
 from imagine_models.geometry.raster import ENTERS, INNER, LEAVES
 
+ENCLOSED = 0.25  # how far to believe that white between lines is a surface: in a drawing it may as well be a hole
 FAINT = 0.2  # a ridge of edge chances must hold this much to count as a line
 
 
@@ -68,6 +69,7 @@ def gather_evidence(reading: Reading) -> Evidence:
                 distance, (row, column) = ndimage.distance_transform_edt(~points, return_indices=True)
                 nearest[axis, side] = index[row, column]
                 doubt[axis, side] = 1 - support[row, column] * closeness(distance)
-    gain = (2 * mask - 1) * reading.shown
+        doubt[axis] = np.minimum(doubt[axis], (1 + doubt[axis, INNER]) / 2)  # an inner line may really be an outline
+    gain = (2 * mask - 1) * reading.shown * np.where(reading.blank & (mask > 0.5), ENCLOSED, 1)
     return Evidence(np.concatenate(lines), np.concatenate(cells), nearest, doubt * reading.shown,
                     gain.astype(np.float32), (mask * reading.shown).astype(np.float32))  # fmt: skip

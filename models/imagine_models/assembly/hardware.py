@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from imagine_models.assembly.describe import Kit
+from imagine_models.assembly.labels import LABELS
 from imagine_models.geometry.holes import Hole, find_holes
 from imagine_models.geometry.mesh import Array, Mesh, moved, rigid
 
@@ -26,11 +27,12 @@ class Fastener:
     headed: bool
 
 
-def fasteners(kit: Kit) -> Array:
-    """Which parts (N,) are small turned pins."""
+def fasteners(kit: Kit, labels: Array) -> Array:
+    """Which parts (N,) are small turned pins, and not what the network takes for stubby legs or bar handles."""
     sizes = np.array([shape.size for shape in kit.shapes]) / kit.unit
     length, width = (sizes * kit.round_axes).max(1), (sizes * (1 - kit.round_axes)).max(1)
-    return (length < LONGEST) & (width < THICKEST) & (length > SLENDER * width)
+    visible = np.isin(labels, [LABELS.index("leg"), LABELS.index("handle")]) & (width > THICKEST / 2)
+    return (length < LONGEST) & (width < THICKEST) & (length > SLENDER * width) & ~visible
 
 
 def _measure(vertices: Array, axis: Array) -> Fastener:
@@ -46,7 +48,7 @@ def _measure(vertices: Array, axis: Array) -> Fastener:
 def _in_line(one: Hole, other: Hole, within: float) -> bool:
     offset = other.mouth - one.mouth
     along = offset @ one.inward
-    return abs(along) < within and np.linalg.norm(offset - along * one.inward) < 2 * one.radius
+    return bool(abs(along) < within and np.linalg.norm(offset - along * one.inward) < 2 * one.radius)
 
 
 def _merit(pin: Fastener, host: int, hole: Hole, holes: Sequence[tuple[int, Hole]]) -> float:
@@ -63,13 +65,15 @@ def fill_holes(meshes: Sequence[Mesh], kit: Kit, poses: Array, loose: Array) -> 
         Mesh(moved(mesh.vertices, shape.frame_from_mesh) / kit.unit, mesh.faces)
         for mesh, shape in zip(meshes, kit.shapes, strict=True)
     ]
-    holes = [(part, hole) for part in np.flatnonzero(~loose) for hole in find_holes(framed[part].moved(poses[part]))]
+    holes = [
+        (part, hole) for part in np.flatnonzero(~loose).tolist() for hole in find_holes(framed[part].moved(poses[part]))
+    ]
     placed, taken = {}, list[Hole]()
     for kind in np.unique(kit.kind[loose]):
         parts = np.flatnonzero(loose & (kit.kind == kind))
         pin = _measure(framed[parts[0]].vertices, kit.round_axes[parts[0]])
         fitting = [(host, hole) for host, hole in holes if abs(np.log(hole.radius / pin.radius)) < FIT]
-        fitting.sort(key=lambda pair: -_merit(pin, *pair, holes))
+        fitting.sort(key=lambda pair: -_merit(pin, pair[0], pair[1], holes))
         free = (hole for _, hole in fitting if not any(_in_line(used, hole, pin.length) for used in taken))
         for part, hole in zip(parts, free, strict=False):
             own = _measure(framed[part].vertices, kit.round_axes[part])

@@ -14,7 +14,7 @@ from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.mesh import Array
 
 SUSPECTS = 2  # parts tried without, before it is taken that all belong
-SPARE = 1.0  # in nats: what leaving a part out must gain
+SPARE = 4.0  # in nats: what leaving a part out must gain, which is more than two searches differ by chance
 HALO, SMALLEST = 3, 45  # in the crop's pixels: outlines differ by the first, and a missing part covers the second
 
 

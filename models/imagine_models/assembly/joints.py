@@ -3,6 +3,8 @@
 Each spring lets go when it is stretched well past its range, so a real offset survives.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -20,7 +22,7 @@ MIRRORED = 0.07  # a part farther than this from its partner's mirror image is n
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _spring(
-    system: Array, parts: tuple[int, int, int], rows: Array, residual: float, span: float, stiffness: float
+    system: Array, parts: tuple[Any, Any, Any], rows: Array, residual: float, span: float, stiffness: float
 ) -> None:
     """`rows` (18,) says how the residual follows each of three parts' six unknowns; it is cleared for the next."""
     if abs(residual) < 4 * span:
@@ -95,8 +97,9 @@ def add_symmetry(bodies: Bodies, poses: Array, tilts: Array, contacts: Contacts,
         paired = error < MIRRORED * span / MIRROR
         if paired.any():
             plane = np.median((centroids[:, axis] + centroids[:, axis][partner])[paired]) / 2
-        for i in np.flatnonzero(paired):
-            j = partner[i]
+        for i, j in enumerate(partner):
+            if not paired[i]:
+                continue
             for a in range(3):
                 sign = 1.0 if a == axis else -1.0
                 _lever(rows, 0, poses[i], centroids[i], axes[a], 1.0)

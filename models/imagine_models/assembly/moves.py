@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from imagine_models.assembly.describe import SAME_GRID, outline_distances
@@ -102,7 +103,7 @@ def _nudge(poses: Array, heights: Array, parts: Array, middle: Array, rng: np.ra
     offsets = (poses[parts, :3, 3] - middle) * (1, 0, 1)
     sides = np.where(offsets < -0.01, -1, 1)
     outward = offsets / (np.linalg.norm(offsets, axis=1, keepdims=True) + 1e-9)
-    ways = [UP, (0, 0, 1), sides * (0, 0, 1), sides * (1, 0, 0), (1, 0, 0), outward]
+    ways: list[ArrayLike] = [UP, (0, 0, 1), sides * (0, 0, 1), sides * (1, 0, 0), (1, 0, 0), outward]
     way = np.broadcast_to(ways[rng.choice(6, p=(0.33, 0.25, 0.13, 0.14, 0.05, 0.1))], offsets.shape) * rng.choice(
         (-1, 1)
     )

@@ -15,7 +15,7 @@ from imagine_models.geometry.turns import CELLS
 from imagine_models.runtime import Models
 
 MOST_SURPRISE = 6.0  # in one choice, in nats: real products do things that the training data never did
-SLACK = 0.006  # refinement moves a part a little off its anchor, which should not make it unlikely
+SLACK = 0.01  # refinement moves a part a little off its anchor, which should not make it unlikely
 HEATS = (0.7, 1.0, 1.3, 1.7)  # cool samples are the network's best guesses, hot ones cover its blind spots
 
 # Given half-built assemblies and the part just added to each: the cost of their look, and of that part's faults.
@@ -82,9 +82,9 @@ class Proposer:
         for step in range(kept.min(), poses.shape[1]):
             rows = np.flatnonzero(kept[plan] <= step)
             noise = rng.uniform(1e-3, 1 - 1e-3, (len(rows), 1, 14)).astype(np.float32)
-            heat = rng.choice(np.float32(HEATS), (len(rows), 1))
+            heat = rng.choice(HEATS, (len(rows), 1)).astype(np.float32)
             if guide:  # copies can be compared only if they place the same part
-                noise[..., 0] = np.repeat(noise[::copies, :, 0], copies, 0)
+                noise[..., 0], heat = np.repeat(noise[::copies, :, 0], copies, 0), np.repeat(heat[::copies], copies, 0)
             self._advance(drafts, step, step + 1, (rows, noise, heat))
             part = drafts.part[rows, step + 1]
             placed[rows, part] = to_poses(self.kit, drafts.turn[rows, step + 1], drafts.boxes[rows, step + 1, :6], part)
@@ -108,7 +108,7 @@ class Proposer:
         return Drafts(part, turn, boxes, np.empty((*order.shape, self.cache_width), np.float32), np.empty(order.shape))
 
     def _advance(self, drafts: Drafts, start: int, stop: int, draw: tuple[Array, Array, Array] | None = None) -> None:
-        """Score steps `start` to `stop` as they stand, or `draw` them anew: for these rows, with this noise and heat."""
+        """Score steps `start` to `stop` as they stand, or `draw` them anew, given rows, noise and heat."""
         count = len(drafts.part)
         rows, noise, heat = draw or (
             np.arange(count),

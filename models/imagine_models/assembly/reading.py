@@ -14,6 +14,7 @@ from imagine_models.geometry.mesh import Array
 from imagine_models.runtime import Network
 
 FILL = 0.87  # the share of the crop that the object spans, as in training
+PAPER = 248
 LOOKS = 3  # crops tried at most; each is cut around what the one before showed
 SETTLED = 0.05  # a crop that would move by less than this share of its side is good enough
 
@@ -29,7 +30,8 @@ class Crop:
     @classmethod
     def around(cls, box: Array, fill: float) -> "Crop":
         side = max(float((box[2:] - box[:2]).max()) / fill, 8.0)
-        return cls(*((box[:2] + box[2:] - side) / 2), side)
+        left, top = (box[:2] + box[2:] - side) / 2
+        return cls(left, top, side)
 
     def cut(self, image: Image.Image, blank: str) -> Array:
         left, top = int(np.floor(self.left)), int(np.floor(self.top))
@@ -48,13 +50,14 @@ class Crop:
 class Reading:
     """`mask` (H, W) and `edges` (2, H, W) are chances in the crop, and `shown` says where it lies in the picture.
 
-    `yaw` holds the log chance of each direction that the camera may look from.
+    `blank` pixels are as white as paper. `yaw` holds the log chance of each direction that the camera may look from.
     """
 
     crop: Crop
     mask: Array
     edges: Array
     shown: Array
+    blank: Array
     yaw: Array
     prior: Prior
 
@@ -70,9 +73,8 @@ def main_body(mask: Array) -> Array:
 
 def bounding_box(pixels: Array) -> Array:
     """Left, top, right and bottom of the true pixels, or of the whole map if there are none."""
-    columns, rows = pixels.any(0), pixels.any(1)
-    return np.array([columns.argmax(), rows.argmax(), len(columns) - columns[::-1].argmax(),
-                     len(rows) - rows[::-1].argmax()], float)  # fmt: skip
+    rows, columns = np.nonzero(pixels if pixels.any() else ~pixels)
+    return np.array([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1], float)
 
 
 def read_picture(picture: Picture, extractor: Network) -> Reading:
@@ -109,4 +111,4 @@ def read_picture(picture: Picture, extractor: Network) -> Reading:
     yaw = np.logaddexp(seen["yaw"], np.roll(mirrored["yaw"][0, ::-1], 1)) - np.log(2)
     shown = crop.cut(Image.new("L", image.size, "white"), "black") > 250
     prior = Prior(seen["nodes"], seen["grids"], seen["features"], seen["view"])
-    return Reading(crop, maps[0], maps[1:], shown, yaw, prior)
+    return Reading(crop, maps[0], maps[1:], shown, (cut.min(2) >= PAPER) & (outline is None), yaw, prior)

@@ -12,6 +12,7 @@ from imagine_models.geometry.mesh import Array, Mesh, joined, moved
 from imagine_models.geometry.proximity import nearest_faces, spread_out
 from imagine_models.geometry.raster import face_normals
 from imagine_models.geometry.surface import moments, sample_surface
+from imagine_models.geometry.winding import wound_outwards
 
 FACE_BUDGET = 4000  # for the whole kit: about where triangles cost as much as the picture's pixels
 FEWEST_FACES = 64
@@ -88,8 +89,7 @@ def _light(mesh: Mesh, shape: Shape, unit: float, budget: int) -> Mesh:
         # Simplifying can tear a mesh of many open patches, and that shows in the area.
         before, after = (face_normals(each.vertices, each.faces)[1].sum() for each in (light, simple))
         light = simple if abs(after - before) < 0.03 * before else light
-    inside_out = np.linalg.det(light.vertices[light.faces]).sum() < 0
-    return Mesh(light.vertices, np.ascontiguousarray(light.faces[:, ::-1] if inside_out else light.faces))
+    return wound_outwards(light)
 
 
 def _body(mesh: Mesh, half: Array) -> dict[str, Array]:
@@ -97,7 +97,7 @@ def _body(mesh: Mesh, half: Array) -> dict[str, Array]:
     corners = mesh.vertices[mesh.faces]
     points, faces = sample_surface(mesh.vertices, mesh.faces, areas, 20 * PROBES)
     volume = np.linalg.det(corners).sum() / 6
-    solid = np.linalg.norm(areas @ normals) < 0.15 * areas.sum() and volume > 2e-4 * areas.sum()
+    solid = np.linalg.norm(areas @ normals) < 0.3 * areas.sum() and volume > 2e-4 * areas.sum()
     depth = min(0.7 * volume / areas.sum(), 0.012) if solid else 0.0
     extent = 2 * (half + REACH)
     shape = np.ceil(extent / max(CELL, (extent.prod() / MOST_CELLS) ** (1 / 3))).astype(np.int64) + 1

@@ -118,7 +118,9 @@ class Search:
         for poses in self._variations(parent, rng):
             like = parent[[0] * len(poses)]
             tried = Candidates.together(parent, judge.judge(poses, like.lenses, like.surprise).ranked())
-            shortlists.append(tried[distinct(judge.scene.bodies, tried.poses, SAME, SHORTLIST // 2 + 1)[1:]])
+            rows = distinct(judge.scene.bodies, tried.poses, SAME, SHORTLIST // 2 + 1)[1:]
+            # A flip can show in the picture and yet move no mass, so the best is taken even if it seems the same.
+            shortlists.append(tried[sorted({1, *rows})])
         tried = judge.refocused(Candidates.together(parent, *shortlists), (4.0, 2.5))
         tried = replace(tried, surprise=self.proposer.surprise(tried.poses))
         parent, tried = tried[:1], tried[1:].ranked()

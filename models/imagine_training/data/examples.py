@@ -12,6 +12,7 @@ from imagine_models.assembly.placement import from_poses, upright_boxes
 from imagine_models.geometry.mesh import Array, Mesh, joined, rigid
 from imagine_training.data.item import Item
 
+SAMPLES = 4096  # fewer than in serving: quicker, and the noise keeps the network from leaning on trifles
 Example = dict[str, Array]
 PER_PART = ("outlines", "support", "kind", "group", "turn", "values", "half", "names", "label", "matches")
 
@@ -23,10 +24,19 @@ def bounds(item: Item) -> tuple[Array, Array]:
     return (low + high) / 2, high - low
 
 
+def reshuffled(mesh: Mesh, rng: np.random.Generator) -> Mesh:
+    """The mesh with its faces in another order. A generator's order shows in sampling noise and betrays the pose."""
+    corners = (np.arange(3) + rng.integers(3, size=(len(mesh.faces), 1))) % 3
+    return Mesh(mesh.vertices, mesh.faces[rng.permutation(len(mesh.faces))[:, None], corners])
+
+
 def describe_item(item: Item, rng: np.random.Generator) -> Example:
     """The parts, described from random poses as uploaded ones are, and their true places about the item's centre."""
     turns = Rotation.random(len(item.parts), rng=rng).as_matrix()
-    kit = describe_kit([Mesh(part.vertices @ turn.T, part.faces) for part, turn in zip(item.parts, turns, strict=True)])
+    kit = describe_kit(
+        [reshuffled(part, rng).moved(rigid(turn, np.zeros(3))) for part, turn in zip(item.parts, turns, strict=True)],
+        SAMPLES,
+    )
     frames = np.array([shape.frame_from_mesh for shape in kit.shapes])
     rotations = (frames[:, :3, :3] @ turns).transpose(0, 2, 1)
     centre, size = bounds(item)

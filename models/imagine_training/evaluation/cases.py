@@ -35,7 +35,8 @@ def drawn(item: Item, kind: str, rng: np.random.Generator) -> Picture:
 
 def folder_cases(folder: Path, every: int = 1) -> Iterator[Case]:
     """A case for each picture of each product; a product with none is drawn."""
-    pairs = ((product, *pair) for product in find_products(folder) for pair in product.pictures or [("drawn", None)])
+    undrawn: list[tuple[str, Path | None]] = [("drawn", None)]
+    pairs = ((product, *pair) for product in find_products(folder) for pair in product.pictures or undrawn)
     for product, kind, path in islice(pairs, 0, None, every):
         item = product.read()
         picture = read_picture(upload_from(path))[0] if path else drawn(item, "photo", np.random.default_rng(0))

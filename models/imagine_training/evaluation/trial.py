@@ -17,6 +17,7 @@ from imagine_models.assembly.solver import conclude
 from imagine_models.geometry.mesh import Array, Mesh, rigid
 from imagine_models.metrics.truth import Score, Truth
 from imagine_models.runtime import Models
+from imagine_training.data.examples import reshuffled
 from imagine_training.evaluation.cases import Case
 
 Outcome = Literal["exact", "chosen but loose", "proposed but not chosen", "never proposed"]
@@ -57,7 +58,7 @@ def run_trial(case: Case, models: Models, request: Request) -> Trial:
         Mesh(case.item.parts[index].vertices * unit, case.item.parts[index].faces) for index in rng.permutation(count)
     ]
     scatter = rigid(Rotation.random(count, rng=rng).as_matrix(), rng.normal(0, unit, (count, 3)))
-    meshes = [part.moved(motion) for part, motion in zip(parts, scatter, strict=True)]
+    meshes = [reshuffled(part, rng).moved(motion) for part, motion in zip(parts, scatter, strict=True)]
 
     began = time.perf_counter()
     found = attempt(meshes, read_picture(case.picture, models.extractor), models, request, Clock())

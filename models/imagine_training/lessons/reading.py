@@ -65,10 +65,9 @@ class Reading:
         losses = _map_losses(seen.maps, torch.from_numpy(np.array(maps)).to(device).float())
         seen = Extraction(*(output[:close] for output in seen))
         self._keep(examples, seen)
-        summaries = self.network.summary(seen.features[:, : len(LABELS)]).float()
         with torch.autocast(device.type, enabled=False):
             losses |= _view_losses(seen, torch.tensor(np.array(views), dtype=torch.float32, device=device))
-            return losses | _graph_losses(seen, examples) | _feature_loss(summaries, examples)
+            return losses | _graph_losses(seen, examples) | _feature_loss(seen.summaries, examples)
 
     def _keep(self, examples: Sequence[Example], seen: Extraction) -> None:
         outputs = [output.detach().cpu().numpy() for output in (seen.nodes, seen.grids, seen.features, seen.view)]

@@ -33,6 +33,7 @@ class Extraction(NamedTuple):
     features: Tensor
     view: Tensor
     yaw: Tensor
+    summaries: Tensor
 
 
 class Layer(nn.Module):
@@ -114,4 +115,5 @@ class Extractor(nn.Module):
         view, yaw = self.whole(queries[:, -1]).float().split([VIEW_WIDTH, YAW_BINS], -1)
         view = 0.2 * (view + functional.pad(self.box(features[:, -1]).float(), (0, VIEW_WIDTH - 3))) + 0.4
         grids = (0.5 * grid.log_softmax(-1)).exp()
-        return Extraction(maps.float(), torch.cat(nodes, -1), grids, features, view, yaw.log_softmax(-1))
+        summaries = self.summary(features[:, : len(LABELS)]).float()
+        return Extraction(maps.float(), torch.cat(nodes, -1), grids, features, view, yaw.log_softmax(-1), summaries)

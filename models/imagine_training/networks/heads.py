@@ -99,7 +99,7 @@ class TurnHead(nn.Module):
     def forward(
         self, state: Tensor, turns: Tensor, sketches: Tensor, twin: Tensor, box: Tensor, near: Surroundings
     ) -> Tensor:
-        """Logits (B, T, 24), from each turn's embedding and sketch, the twin's sketch and the picture's `box` (B, 3)."""
+        """Logits (B, T, 24), from each turn's embedding and sketch, the twin's sketch and the object's `box`."""
         sizes, extent = sketches[..., -3:], (near.high - near.low)[:, :, None]
         with torch.no_grad(), torch.autocast(state.device.type, enabled=False):
             copies = (twin @ self.copied).unflatten(-1, (-1, self.basis.shape[1]))

@@ -1,0 +1,34 @@
+"""Making a mesh's faces agree on which side is out."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from imagine_models.geometry.mesh import Mesh
+from imagine_models.geometry.raster import face_normals
+
+CLOSED = 0.01  # a shell whose area vectors cancel to this share is closed, so its volume says which side is out
+
+
+def wound_outwards(mesh: Mesh) -> Mesh:
+    """A welded mesh in which neighbouring faces agree. An open shell keeps the side that most of it had."""
+    count, starts, ends = len(mesh.faces), mesh.faces.ravel(), np.roll(mesh.faces, -1, 1).ravel()
+    keys = np.minimum(starts, ends) * len(mesh.vertices) + np.maximum(starts, ends)
+    order = np.argsort(keys, kind="stable")
+    _, first, sharing = np.unique(keys[order], return_index=True, return_counts=True)
+    one, other = order[first[sharing == 2]], order[first[sharing == 2] + 1]
+    # Each face is two nodes, as it is and turned over. Neighbours agree when they run along their edge both ways.
+    rows, columns = 2 * (one // 3), 2 * (other // 3) + (starts[one] == starts[other])
+    links = coo_array((np.ones(2 * len(rows)), (np.r_[rows, rows ^ 1], np.r_[columns, columns ^ 1])), (2 * count,) * 2)
+    as_is, turned = connected_components(links, directed=False)[1].reshape(-1, 2).T
+    shell, sign = np.minimum(as_is, turned), np.where(as_is <= turned, 1.0, -1.0)
+
+    normals, areas = face_normals(mesh.vertices, mesh.faces)
+    volumes = np.linalg.det(mesh.vertices[mesh.faces])
+    flux = np.linalg.norm([np.bincount(shell, sign * areas * component) for component in normals.T], axis=0)
+    closed = flux < CLOSED * np.bincount(shell, areas)
+    sign *= np.where(np.where(closed, np.bincount(shell, sign * volumes), np.bincount(shell, sign * areas)) < 0, -1, 1)[
+        shell
+    ]
+    sign *= -1 if sign @ volumes < 0 else 1
+    return Mesh(mesh.vertices, np.where(sign[:, None] < 0, mesh.faces[:, ::-1], mesh.faces))

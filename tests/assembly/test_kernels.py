@@ -1,0 +1,139 @@
+"""Each compiled kernel against a slow, obvious version."""
+
+import numpy as np
+import pytest
+import trimesh
+from scipy.spatial.transform import Rotation
+
+from imagine_models.assembly.appearance import SILHOUETTE, UNEXPLAINED, UNSUPPORTED, appearances
+from imagine_models.assembly.describe import describe, describe_kit
+from imagine_models.assembly.evidence import gather_evidence
+from imagine_models.assembly.physics import BURIED, GAP, SKEW, contacts_of, faults
+from imagine_models.assembly.placement import from_poses, to_poses
+from imagine_models.assembly.reading import Reading
+from imagine_models.assembly.scene import build_scene
+from imagine_models.geometry.camera import Camera
+from imagine_models.geometry.mesh import Mesh, joined, rigid
+from imagine_models.geometry.proximity import offset_from_triangle
+from imagine_models.geometry.raster import draw, face_normals
+from imagine_models.geometry.surface import moments, sample_surface
+from imagine_models.geometry.winding import wound_outwards
+
+CAMERA = Camera(0.6, 0.3, 0.02, 0.25, 1.0, 90.0, 80.0, 80.0)
+
+
+def box(size, centre=(0, 0, 0)):
+    made = trimesh.creation.box(size)
+    return Mesh(made.vertices + centre, np.array(made.faces))
+
+
+def motion(seed):
+    rng = np.random.default_rng(seed)
+    return rigid(Rotation.random(rng=rng).as_matrix(), rng.normal(size=3))
+
+
+def posed(meshes):
+    """A scene, and the poses that leave its parts where they are."""
+    scene = build_scene(meshes, describe_kit(meshes))
+    poses = np.linalg.inv([shape.frame_from_mesh for shape in scene.kit.shapes])
+    poses[:, :3, 3] /= scene.kit.unit
+    return scene, poses
+
+
+def bench(rail_height=0.0):
+    sides = [box((0.05, 0.6, 0.4), (x, 0, 0)) for x in (-0.475, 0.475)]
+    return [box((1, 0.05, 0.4), (0, 0.325, 0)), *sides, box((0.9, 0.08, 0.04), (0, rail_height, 0))]
+
+
+def test_the_rasteriser_shows_the_nearest_triangle_at_each_pixel():
+    rng = np.random.default_rng(0)
+    soup = Mesh(rng.uniform(-1, 1, (60, 3)), np.arange(60).reshape(-1, 3))
+    corners = CAMERA.project(soup.vertices)[soup.faces]
+    pixels = np.stack([*np.meshgrid(np.arange(160) + 0.5, np.arange(160) + 0.5), np.ones((160, 160))], -1)
+    shares = np.einsum("hwi,fij->fhwj", pixels, np.linalg.inv(np.dstack([corners[..., :2], np.ones((20, 3))])))
+    nearness = np.where((shares >= 0).all(-1), np.einsum("fhwj,fj->fhw", shares, corners[..., 2]), -np.inf)
+    expected = np.where(np.isfinite(nearness.max(0)), nearness.argmax(0), -1)
+    assert (draw([soup], CAMERA, 160, 160).face != expected).sum() <= 2
+
+
+def test_lines_show_at_creases_and_seams_but_not_across_a_flat_face():
+    front = Camera(0, 0, 0, 0, 1, 100, 80, 80)
+    assert not draw([box((1, 1, 1))], front, 160, 160).edges[:, 35:125, 35:125].any()
+    halves = [box((0.5, 1, 1), (x, 0, 0)) for x in (-0.25, 0.25)]
+    assert draw(halves, front, 160, 160).edges[0, 35:125, 79].all()
+    assert draw([box((1, 1, 1))], Camera(np.pi / 4, 0, 0, 0, 1, 100, 80.2, 80), 160, 160).edges[0, 35:125, 79].all()
+
+
+def test_nearest_points_on_triangles_match_trimesh():
+    rng = np.random.default_rng(1)
+    corners, points = rng.normal(size=(300, 3, 3)), rng.normal(size=(300, 3))
+    found = [offset_from_triangle(corners, face, *point) for face, point in enumerate(points)]
+    assert np.allclose(found, points - trimesh.triangles.closest_point(corners, points), atol=1e-7)
+
+
+def test_exact_moments_match_those_of_dense_samples():
+    mesh = joined(bench()).moved(motion(2))
+    areas = face_normals(mesh.vertices, mesh.faces)[1]
+    points = sample_surface(mesh.vertices, mesh.faces, areas, 50_000)[0]
+    centroid, covariance = moments(mesh.vertices, mesh.faces, areas)
+    assert np.allclose(centroid, points.mean(0), atol=1e-3)
+    assert np.allclose(covariance, np.cov(points.T), atol=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_square_and_bent_parts_get_the_frame_that_they_were_drawn_in(seed):
+    bent = joined([box((1, 0.1, 0.1)), box((0.1, 0.9, 0.1), (0.45, 0.5, 0))])
+    assert np.allclose(np.sort(describe(bent.moved(motion(seed))).size), (0.1, 1, 1))
+    assert np.allclose(np.sort(describe(box((0.1, 1, 0.1)).moved(motion(seed))).size), (0.1, 0.1, 1))
+
+
+def test_identical_and_mirrored_parts_are_told_apart():
+    hand = joined([box((1, 0.1, 0.1)), box((0.1, 0.6, 0.1), (0.45, 0.35, 0)), box((0.1, 0.1, 0.4), (-0.45, 0, 0.25))])
+    kit = describe_kit([hand, hand.moved(motion(0)), hand.moved(np.diag([-1.0, 1, 1, 1])), box((1, 1, 0.1))])
+    assert (kit.group.tolist(), kit.kind.tolist()) == ([0, 0, 0, 3], [0, 0, 2, 3])
+
+
+def test_poses_survive_the_trip_through_the_networks_terms():
+    kit, poses = describe_kit(bench()), np.array([motion(seed) for seed in range(4)])
+    assert np.allclose(to_poses(kit, *from_poses(kit, poses)), poses, atol=1e-6)
+
+
+def test_gaps_overlaps_and_asymmetry_are_measured():
+    scene, poses = posed(bench())
+    lifted, sunk, shifted = (poses.copy() for _ in range(3))
+    lifted[0, 1, 3] += 0.03
+    sunk[3, 1, 3] = 0.325
+    shifted[1, 2, 3] += 0.1
+    found, margins = faults(scene.bodies, np.array([poses, lifted, sunk, shifted]))
+    assert np.allclose(found[0], 0, atol=1e-6)
+    assert found[1, :, GAP].max() == pytest.approx(0.03, abs=1e-6)
+    assert 0.3 < found[2, 3, BURIED] < 0.8
+    assert found[3, 1, SKEW] == pytest.approx(0.1)
+    assert margins[0] == pytest.approx(0.2, abs=1e-6)
+    assert contacts_of(scene.bodies, poses).distance[3, 0] >= 0.05
+
+
+def test_faces_wound_any_way_come_out_facing_outwards():
+    clean = joined(bench())
+    turned = np.random.default_rng(0).random((len(clean.faces), 1)) < 0.6
+    mended = wound_outwards(Mesh(clean.vertices, np.where(turned, clean.faces[:, ::-1], clean.faces)))
+    assert np.array_equal(mended.faces, clean.faces)
+
+
+def test_a_rod_is_round_and_a_cross_is_not():
+    rod = trimesh.creation.cylinder(0.1, 1, 12)
+    assert describe(Mesh(np.array(rod.vertices), np.array(rod.faces))).round_axis >= 0
+    assert describe(joined([box((1, 0.05, 0.05)), box((0.05, 0.05, 1))])).round_axis == -1
+
+
+def test_the_true_assembly_looks_most_like_its_own_drawing():
+    drawing = draw(bench(), CAMERA, 160, 160)
+    shown = np.ones((160, 160), bool)
+    reading = Reading(None, (drawing.face >= 0) * 1.0, drawing.edges * 1.0, shown, ~shown, None, None)
+    (scene, right), wrong = posed(bench()), posed(bench(-0.15))[1]
+    lenses = np.tile(np.append(CAMERA.lens, (0, 0)), (2, 1))
+    looks = appearances(scene.surfaces, gather_evidence(reading), np.array([right, wrong]), lenses)
+    differing = (drawing.face >= 0) != (draw(bench(-0.15), CAMERA, 160, 160).face >= 0)
+    assert looks[:, SILHOUETTE] == pytest.approx([0, differing.sum()], abs=2)
+    assert (looks[0, [UNSUPPORTED, UNEXPLAINED]] < 5).all()
+    assert (looks[1, [UNSUPPORTED, UNEXPLAINED]] > 80).all()

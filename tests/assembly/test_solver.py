@@ -1,0 +1,128 @@
+"""The shipped models on whole problems."""
+
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import trimesh
+from manifold3d import Manifold
+from scipy.spatial.transform import Rotation
+
+from imagine_models.assembly.solution import Picture, Request
+from imagine_models.assembly.solver import solve
+from imagine_models.geometry.mesh import Mesh, joined, moved, rigid
+from imagine_models.geometry.raster import draw
+from imagine_models.metrics.truth import Truth
+from imagine_models.runtime import SHIPPED, Models
+from imagine_training.data.furniture import generate
+from imagine_training.data.item import Item
+from imagine_training.data.pictures import make_picture
+
+FAST = Request("fast")
+
+
+def scattered(parts):
+    rng = np.random.default_rng(0)
+    motions = rigid(Rotation.random(len(parts), rng=rng).as_matrix(), rng.normal(size=(len(parts), 3)))
+    return [part.moved(motion) for part, motion in zip(parts, motions, strict=True)], motions
+
+
+def mesh(solid):
+    made = solid.to_mesh()
+    return Mesh(np.array(made.vert_properties, float), np.array(made.tri_verts, np.int64))
+
+
+def block(size, centre):
+    return Manifold.cube(size, True).translate(centre)
+
+
+def pictured(parts):
+    item = Item(tuple(parts), (0,) * len(parts), "test")
+    return Picture(make_picture(item, np.random.default_rng(3), "manual", 320).pixels)
+
+
+@pytest.fixture(scope="module")
+def solved(chair, photo, models):
+    meshes, motions = scattered(chair)
+    solution = solve(meshes, photo, models)
+    return solution, [part.moved(pose) for part, pose in zip(meshes, solution.poses, strict=True)], motions
+
+
+def test_the_example_is_assembled_and_stands_centred_on_the_floor(chair, solved):
+    solution, placed, motions = solved
+    assert Truth(chair).score(solution.poses @ motions).sr == 1
+    low, high = joined(placed).vertices.min(0), joined(placed).vertices.max(0)
+    assert np.allclose([low[1], low[0] + high[0], low[2] + high[2]], 0, atol=1e-9)
+    assert (solution.checks.stands, solution.checks.floating_parts, solution.warnings) == (True, 0, ())
+
+
+def test_the_camera_lays_the_answer_over_the_picture(photo, solved):
+    drawn, shown = draw(solved[1], solved[0].camera, 512, 512).face >= 0, photo.pixels.min(2) < 235
+    assert (drawn & shown).sum() / (drawn | shown).sum() > 0.75
+
+
+def test_the_refined_graph_has_every_part_and_the_assemblys_contacts(solved):
+    solution, placed, _ = solved
+    part_of = {node.id: node.part for node in solution.refined.nodes}
+    assert sorted(part_of.values()) == list(range(len(placed)))
+    edges = [edge for edge in solution.refined.edges if edge.kind == "contact"]
+    contacts = {frozenset((part_of[edge.source], part_of[edge.target])) for edge in edges}
+    solids = [trimesh.Trimesh(part.vertices, part.faces) for part in placed]
+    points = [np.vstack([trimesh.sample.sample_surface(solid, 500, seed=0)[0], solid.vertices]) for solid in solids]
+    for i, j in zip(*np.triu_indices(len(placed), 1), strict=True):
+        gap = min(trimesh.proximity.closest_point_naive(solids[a], points[b])[1].min() for a, b in ((i, j), (j, i)))
+        assert gap < 0.012 if frozenset((i, j)) in contacts else gap > 0.001
+    matched = {node.id: node.part for node in solution.initial.nodes if node.status == "matched"}
+    assert matched == {node.id: node.part for node in solution.refined.nodes if node.status == "matched"}
+
+
+def test_the_answer_does_not_depend_on_the_number_of_threads(chair, photo, models):
+    one, three = (solve(chair, photo, replace(models, threads=count), FAST) for count in (1, 3))
+    assert np.array_equal(one.poses, three.poses)
+
+
+def test_a_picture_of_something_else_is_reported(chair, models, solved):
+    wrong = solve(chair, pictured(generate(np.random.default_rng(0), "wardrobe").parts), models, FAST)
+    assert "picture_mismatch" in [warning.code for warning in wrong.warnings]
+    assert wrong.confidence < solved[0].confidence
+
+
+@pytest.mark.parametrize("heights", [(0.3, 0.6), (0.85, 1.15)])
+def test_one_kit_builds_whichever_thing_the_picture_shows(models, heights):
+    sides = [block((0.02, 1.5, 0.3), (x, 0.75, 0)) for x in (-0.36, 0.36)]
+    parts = [mesh(solid) for solid in sides + [block((0.7, 0.02, 0.3), (0, y, 0)) for y in (0.01, *heights, 1.49)]]
+    meshes, motions = scattered(parts)
+    assert Truth(parts).score(solve(meshes, pictured(parts), models).poses @ motions).sr == 1
+
+
+def test_dowels_go_into_their_holes_and_a_stray_screw_is_doubted(models):
+    def pin(radius, length, x):
+        return Manifold.cylinder(length, radius, radius, 12, True).rotate((90, 0, 0)).translate((x, 0.45, 0))
+
+    holes = pin(0.004, 0.04, -0.4) + pin(0.004, 0.04, 0.4)
+    solids = [block((0.9, 0.04, 0.35), (0, 0.47, 0)), *(block((0.04, 0.45, 0.35), (x, 0.225, 0)) for x in (-0.4, 0.4))]
+    boards = [mesh(solid - holes) for solid in solids]
+    meshes, motions = scattered([*boards, *(mesh(pin(radius, 0.036, 0)) for radius in (0.004, 0.004, 0.002))])
+    solution, alone = (solve(some, pictured(boards), models, FAST) for some in (meshes, meshes[:3]))
+
+    assert Truth(boards).score(solution.poses[:3] @ motions[:3]).pa == Truth(boards).score(alone.poses @ motions[:3]).pa
+    places = solution.poses @ motions
+    mouths = [moved(np.array([x, 0.45, 0]), places[part]) for part, x in ((0, -0.4), (0, 0.4), (1, -0.4), (2, 0.4))]
+    dowels = [moved(np.array([0, 0.45, 0]), place) for place in places[3:5]]
+    assert np.linalg.norm(np.array(dowels)[:, None] - mouths, axis=2).min(1).max() < 1e-3
+    assert solution.labels[3:] == ("hardware",) * 3
+    assert solution.confidences[5] <= 0.05
+    assert "hardware_unlocated" in [warning.code for warning in solution.warnings]
+
+
+def test_a_damaged_model_file_is_refused(tmp_path):
+    folder = shutil.copytree(SHIPPED, tmp_path / "weights")
+    (folder / "poser.onnx").write_bytes((folder / "poser.onnx").read_bytes()[:-1])
+    with pytest.raises(RuntimeError, match="checksum"):
+        Models.load(folder)
+
+
+def test_cuda_is_refused_where_it_is_not_really_in_use():
+    with pytest.raises(RuntimeError, match="CUDA"):
+        Models.load(device="cuda")
