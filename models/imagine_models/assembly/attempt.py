@@ -164,4 +164,6 @@ def _with_hardware(
         host = np.argmin(np.linalg.norm(feelers - poses[0, part, :3, 3], axis=2).min(1) + 1e3 * loose)
         poses[1:, part] = poses[1:, host] @ np.linalg.inv(poses[0, host]) @ poses[0, part]
     pool = replace(pool, poses=poses, strain=widened(pool.strain), surprise=widened(pool.surprise))
-    return Attempt(meshes, search, pool, found.origin, loose & ~guessed, guessed)
+    seated = loose & ~guessed
+    seated[~loose], guessed[~loose] = found.seated, found.guessed
+    return Attempt(meshes, search, pool, found.origin, seated, guessed)
