@@ -283,3 +283,13 @@ def test_the_objects_of_a_lone_file_are_a_piece_each():
     pile = Upload("pile.glb", forms.glb({"rim": CUBE, "foot": CUBE}))
     assert {piece.name for piece in read_pieces([pile])} == {"rim", "foot"}
     assert [piece.name for piece in read_pieces([pile, Upload("a.stl", forms.stl(CUBE))])] == ["pile.glb", "a.stl"]
+
+
+def test_a_streamed_stl_that_states_no_triangles_is_read_if_it_holds_whole_ones():
+    stated = forms.stl(CUBE)
+    streamed = stated[:80] + bytes(4) + stated[84:]
+    found, expected = piece("a.stl", streamed).mesh, piece("a.stl", stated).mesh
+    assert np.array_equal(found.vertices[found.faces], expected.vertices[expected.faces])
+    for cut_short in (streamed[:-30], streamed[:84], streamed[:34]):
+        with pytest.raises(InputError, match="cannot be read as STL"):
+            piece("a.stl", cut_short)

@@ -21,6 +21,8 @@ VERTEX = re.compile(r"\n[ \t]*vertex(.*)", re.IGNORECASE)
 def read(data: bytes, source: Source) -> Model:
     # Binary files often start with "solid" too, so the length decides. Text read as a count is hundreds of millions.
     count = int.from_bytes(data[HEADER - 4 : HEADER], "little")
+    if not count and len(data) > HEADER and (len(data) - HEADER) % FACET.itemsize == 0:
+        count = (len(data) - HEADER) // FACET.itemsize  # an exporter that streams cannot go back to write it
     if count and 0 <= len(data) - HEADER - count * FACET.itemsize < PADDING:
         source.expect(count)
         facets = np.frombuffer(data, FACET, count, HEADER)
