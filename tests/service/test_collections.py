@@ -1,5 +1,6 @@
 """Keeping collections, on both queues. What is found in them is tested with the real library in test_stories.py."""
 
+import pytest
 from benchmarks import drill
 from benchmarks.cluster import until
 from benchmarks.drill import job_when
@@ -36,6 +37,19 @@ def test_pieces_are_added_previewed_and_removed_and_the_collection_deleted(serve
 
     assert client.delete(url).status_code == 204
     assert (client.get(url).status_code, client.service.storage.listing("collections")) == (404, [])
+
+
+def test_a_removed_pieces_files_outlast_a_reassembly_that_is_running(serve, tmp_path):
+    client, gate = serve(sweep_delay_seconds=2), tmp_path / "gate"
+    url, idle = create(client, "a.ply", wait_for=str(gate)), create(client, "b.ply")
+    job = client.post(f"{url}/reassemblies").json()
+    job_when(client, job["id"], "running")
+    client.delete(f"{url}/pieces/a.ply")
+    client.delete(f"{idle}/pieces/b.ply")
+    until(lambda: not client.service.storage.listing(idle.removeprefix("/v1/")))
+    assert len(client.service.storage.listing(url.removeprefix("/v1/"))) == 3
+    gate.touch()
+    job_when(client, job["id"], "succeeded")
 
 
 def test_a_collection_outlives_the_job_that_made_it(serve):
@@ -88,10 +102,12 @@ def test_a_piece_is_found_whether_its_accents_are_composed_or_not(serve):
     assert job["result"]["request"]["query"][0]["piece"] == as_macos_saves_it
 
 
-def test_long_reassemblies_do_not_starve_queries_when_there_is_a_second_worker(serve, tmp_path):
+@pytest.mark.parametrize("route", ["reassemblies", "pieces"])
+def test_long_jobs_do_not_starve_queries_when_there_is_a_second_worker(serve, tmp_path, route):
     client, gate = serve(workers=2), tmp_path / "gate"
     url = create(client, "a.ply", wait_for=str(gate))
-    long_jobs = [client.post(f"{url}/reassemblies").json()["id"] for _ in range(3)]
+    uploads = [pieces(f"b{n}", f"c{n}", wait_for=str(gate)) if route == "pieces" else None for n in range(3)]
+    long_jobs = [client.post(f"{url}/{route}", files=files).json()["id"] for files in uploads]
     until(lambda: any(job["status"] == "running" for job in client.get("/v1/jobs").json()["jobs"]))
     for _ in range(3):
         query = client.post(f"{url}/matches", json={"query": [{"piece": "a.ply"}]}, headers=WAIT)

@@ -160,6 +160,21 @@ def test_pieces_in_different_declared_units_are_brought_into_one(client):
     assert preview.bounds == pytest.approx(trimesh.load_mesh(FRAGMENTS[1]).bounds, abs=1e-3 * preview.scale)
 
 
+def test_pieces_with_no_unit_are_not_taken_to_be_in_one_that_their_size_belies(client):
+    [in_millimetres] = pieces(FRAGMENTS[1:2])
+    small = trimesh.load_mesh(FRAGMENTS[2]).apply_scale(0.001)
+    in_metres = ("pieces", ("b.glb", small.export(file_type="glb")))
+    failures = [run(client, "/v1/collections", "failed", files=[in_millimetres, in_metres])]
+    for first, second in ((in_millimetres, in_metres), (in_metres, in_millimetres)):
+        url = f"/v1/collections/{run(client, '/v1/collections', files=[first])['result']['collection']}"
+        failures.append(run(client, f"{url}/pieces", "failed", files=[second]))
+        assert len(client.get(url).json()["pieces"]) == 1
+    for job in failures:
+        assert job["error"]["code"] == "size_mismatch"
+        assert all(word in job["error"]["detail"] for word in (FRAGMENTS[1].name, "b.glb", "larger", "one unit"))
+    run(client, f"{url}/pieces", files=[("pieces", ("c.ply", small.export(file_type="ply")))])
+
+
 def test_cuda_that_is_not_really_there_is_a_loud_failure(tmp_path):
     with Cluster(tmp_path, device="cuda") as cluster:
         cluster.environment["CUDA_VISIBLE_DEVICES"] = ""

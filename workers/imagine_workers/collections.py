@@ -9,7 +9,7 @@ from imagine_models.io.limits import MAX_PIECES
 from imagine_workers.litter import Sweeper
 from imagine_workers.messages import Done
 from imagine_workers.queues.base import Queue, Transaction, View
-from imagine_workers.records import Collection, Job, Piece
+from imagine_workers.records import LANES, Collection, Job, Piece
 
 
 def not_found() -> InputError:
@@ -21,6 +21,12 @@ def _owned(view: View, owner: str, id: str) -> Collection:
     if collection is None or collection.owner != owner:
         raise not_found()
     return collection
+
+
+def _longest_timeout(view: View, id: str) -> float:
+    """Of the jobs that are running on a collection."""
+    running = [job for lane in LANES for job in view.records(Job, f"running:{lane}", view.count(f"running:{lane}"))]
+    return max((job.timeout for job in running if job.collection == id), default=0)
 
 
 def pieces_named(collection: Collection, names: Iterable[str], code: str = "unknown_piece") -> list[Piece]:
@@ -82,13 +88,13 @@ class Collections:
         self._sweeper.hasten(self._queue.transact(change))
 
     def remove_piece(self, owner: str, id: str, name: str) -> None:
-        """Its files stay a while, for the jobs that are already working with it."""
+        """Its files outlast the jobs that are already working with it, however long those may run."""
 
         def change(transaction: Transaction) -> None:
             collection = _owned(transaction.view, owner, id)
             [piece] = pieces_named(collection, [name], "piece_not_found")
             rest = [other for other in collection.pieces if other is not piece]
             transaction.put(collection.but(pieces=rest), replacing=collection)
-            self._sweeper.note(transaction, piece.folder)
+            self._sweeper.note(transaction, piece.folder, longer=_longest_timeout(transaction.view, id))
 
         self._queue.transact(change)

@@ -50,7 +50,7 @@ class FragmentTasks:
         uploads = unpack(self._storage.get(job.uploads))["pieces"]
         loaded = self._recall(job.collection)
         added: list[Piece] = []
-        for new in piles.indexed(uploads, self._threads, unit):
+        for new in piles.indexed(uploads, self._threads, unit, present):
             check_room(present + added, [new.name])
             # A ZIP hides how many pieces are to come.
             report("indexing", len(added) / max(len(uploads), len(added) + 10))

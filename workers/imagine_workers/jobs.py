@@ -31,7 +31,6 @@ from imagine_workers.uploads import Incoming, pack
 log = logging.getLogger(__name__)
 
 SPOOL_BYTES = 8 * 2**20  # a larger upload is packed on disk
-LONG_KINDS = ("collection", "reassembly")  # their time grows with the number of pieces
 RENEW_AFTER = 0.25  # of a lease, so that several renewals in a row may fail
 
 CRASHED = Failure(
@@ -136,7 +135,7 @@ class Jobs:
         job = job.but(
             receipt=receipt and receipt.id,
             created_at=view.now(),
-            timeout=settings.fragments_timeout_seconds if job.kind in LONG_KINDS else settings.timeout_seconds,
+            timeout=settings.fragments_timeout_seconds if job.lane == "bulk" else settings.timeout_seconds,
             # Chosen only now, so that a repeated request for a new collection has the same fingerprint.
             collection=job.collection or (new_id() if job.kind == "collection" else None),
         )

@@ -18,9 +18,9 @@ class Sweeper:
     def __init__(self, queue: Queue, storage: Storage, delay: float) -> None:
         self._queue, self._storage, self._delay = queue, storage, delay
 
-    def note(self, transaction: Transaction, folder: str, in_use: bool = True) -> None:
-        """Have `folder` removed; while it may be `in_use` by a reader or a writer, only after the delay."""
-        litter = Litter(id=folder, due_at=transaction.view.now() + (self._delay if in_use else 0))
+    def note(self, transaction: Transaction, folder: str, in_use: bool = True, longer: float = 0) -> None:
+        """Have `folder` removed; if it may be `in_use` by a reader or a writer, after the delay and `longer` yet."""
+        litter = Litter(id=folder, due_at=transaction.view.now() + (self._delay + longer if in_use else 0))
         transaction.put(litter, replacing=transaction.view.get(Litter, folder))
 
     def keep(self, transaction: Transaction, folder: str) -> None:

@@ -1,7 +1,7 @@
 """From fragments' files to indexed pieces, and from a reassembly to a scene: the same with a server or without."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -9,16 +9,21 @@ import numpy as np
 from fast_simplification import simplify
 from scipy.spatial import KDTree
 
+from imagine_models.errors import InputError
 from imagine_models.export.glb import posed_glb
 from imagine_models.fragments.index import PieceIndex, index_piece
 from imagine_models.fragments.results import Placement, Reassembly
-from imagine_models.geometry.mesh import Array, Mesh, joined, rigid
+from imagine_models.geometry.mesh import Mesh, joined, rigid
 from imagine_models.io.limits import MAX_TRIANGLES
+from imagine_models.io.pieces import Piece as ReadPiece
 from imagine_models.io.pieces import read_pieces
 from imagine_models.io.topology import welded
+from imagine_models.io.units import ODD_GAP
 from imagine_models.io.upload import Upload
+from imagine_workers.records import Piece
 
 GAP = 0.2  # between rebuilt objects, of the width of the one before
+NAMED = 5  # files in a message, which stays readable
 
 
 @dataclass(frozen=True)
@@ -32,22 +37,52 @@ class IndexedPiece:
     metres_per_unit: float | None
 
 
-def indexed(uploads: Sequence[Upload], threads: int, metres_per_unit: float | None = None) -> Iterator[IndexedPiece]:
-    """The pieces in order, with only a few in memory at once. With no unit given, the first one declared is taken."""
+def indexed(
+    uploads: Sequence[Upload], threads: int, metres_per_unit: float | None = None, present: Sequence[Piece] = ()
+) -> Iterator[IndexedPiece]:
+    """The pieces in order, with only a few in memory at once, to join those `present`, which are in the given unit.
 
-    def index(name: str, mesh: Mesh, normals: Array | None, scale: float, unit: float | None) -> IndexedPiece:
-        mesh = Mesh(mesh.vertices * scale, mesh.faces)
-        return IndexedPiece(name, mesh, index_piece(name, mesh, normals), scale, unit)
+    With no unit given, the first one declared is taken. Pieces that declare none are taken to be in it too, and after
+    the last piece all are refused if their sizes say otherwise.
+    """
+    known: dict[str, float] = {}
+    unknown: dict[str, float] = {}
+    (known if metres_per_unit else unknown).update({piece.name: piece.summary["area"] for piece in present})
+
+    def index(piece: ReadPiece, scale: float, unit: float | None) -> IndexedPiece:
+        mesh = Mesh(piece.mesh.vertices * scale, piece.mesh.faces)
+        made = index_piece(piece.name, mesh, piece.normals)
+        (known if piece.metres_per_unit else unknown)[piece.name] = made.area
+        return IndexedPiece(piece.name, mesh, made, scale, unit)
 
     pending: deque[Future[IndexedPiece]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for piece in read_pieces(uploads):
             metres_per_unit = metres_per_unit or piece.metres_per_unit
             scale = piece.metres_per_unit / metres_per_unit if piece.metres_per_unit and metres_per_unit else 1.0
-            pending.append(pool.submit(index, piece.name, piece.mesh, piece.normals, scale, metres_per_unit))
+            pending.append(pool.submit(index, piece, scale, metres_per_unit))
             if len(pending) > threads:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
+    if known and unknown:
+        _check_one_unit(known, unknown)
+
+
+def _check_one_unit(known: dict[str, float], unknown: dict[str, float]) -> None:
+    """Compare the areas, by name, of the pieces whose unit is known and of the rest."""
+    ratio = float(np.sqrt(np.median(list(unknown.values())) / np.median(list(known.values()))))
+    if (gap := max(ratio, 1 / ratio)) > ODD_GAP:
+        detail = (
+            f"The pieces that declare no unit ({_some(unknown)}) are about {float(f'{gap:.2g}'):,.0f} times "
+            f"{'larger' if ratio > 1 else 'smaller'} than those whose unit is known ({_some(known)}). Save all pieces "
+            "in one unit, or all in formats that declare theirs, such as GLB (metres) or 3MF."
+        )
+        raise InputError("size_mismatch", detail)
+
+
+def _some(names: Collection[str]) -> str:
+    more = f" and {len(names) - NAMED:,} more" if len(names) > NAMED else ""
+    return ", ".join(map(repr, sorted(names)[:NAMED])) + more
 
 
 def thinned(mesh: Mesh, budget: int) -> Mesh:

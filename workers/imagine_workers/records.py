@@ -9,13 +9,14 @@ Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 Lane = Literal["interactive", "standard", "bulk"]
 
 LANES: tuple[Lane, ...] = ("interactive", "standard", "bulk")
+# A bulk job's time grows with the number of pieces.
 LANE_OF: dict[Kind, Lane] = {
     "match": "interactive",
     "preview": "interactive",
     "export": "interactive",
     "arrangement": "interactive",
     "assembly": "standard",
-    "collection": "standard",
+    "collection": "bulk",
     "reassembly": "bulk",
 }
 RESULT = "result.json"
