@@ -18,6 +18,8 @@ from benchmarks import drill
 from benchmarks.cluster import ROOT, free_port, until
 from PIL import Image
 
+from imagine_api.cli.common import prepare_outputs
+
 FRAGMENTS = ROOT / "examples/fragments"
 TABLE = ("assemble", "table", "--image", "table/photo.jpg", "--effort", "fast", "-n", "leg.stl=4")
 NAMES = {"top", "leg", "leg#2", "leg#3", "leg#4"}
@@ -98,6 +100,25 @@ def test_no_input_is_ever_replaced(imagine):
         run = imagine(*TABLE, "--image", "photo.png", "-o", path)
         assert (run.code, path.read_bytes()) == (2, before)
         assert "among the inputs" in run.err
+
+
+@pytest.mark.parametrize("parts", ["table", "table/rail.obj"])
+def test_a_texture_is_an_input_and_an_earlier_overlay_beside_it_is_not(imagine, parts):
+    Path("table/rail.obj").write_text("mtllib rail.mtl\n")
+    Path("table/rail.mtl").write_text("newmtl oak\nmap_Kd oak.png\n")
+    for name in ("oak.png", "overlay.png"):
+        Path("table", name).write_bytes(b"pixels")
+    run = imagine("assemble", parts, "--image", "table/photo.jpg", "-o", "table/oak.png")
+    assert (run.code, Path("table/oak.png").read_bytes()) == (2, b"pixels")
+    assert "among the inputs" in run.err
+    prepare_outputs([Path("table/overlay.png")], [Path(parts)])
+
+
+def test_fragments_in_millimetres_beside_a_glb_in_metres_are_refused(imagine):
+    trimesh.load_mesh(FRAGMENTS / "vase-2.ply").apply_scale(0.001).export("vase-2.glb")
+    run = imagine("reassemble", FRAGMENTS / "vase-1.ply", "vase-2.glb", "-o", "model.glb")
+    assert (run.code, Path("model.glb").exists()) == (2, False)
+    assert "vase-2.glb" in run.err
 
 
 def test_a_junk_file_is_refused_in_the_same_words_here_and_on_a_server(imagine, server_url):

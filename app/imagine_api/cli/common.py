@@ -11,7 +11,8 @@ import typer
 
 from imagine_models.errors import InputError
 from imagine_models.io.names import extension
-from imagine_models.io.paths import SHAPES
+from imagine_models.io.paths import SHAPES, files_read
+from imagine_models.io.upload import COMPANIONS
 
 if TYPE_CHECKING:
     from imagine_api.client import Client
@@ -64,13 +65,17 @@ def prepare_outputs(outputs: Iterable[Path | None], inputs: Sequence[Path | None
         read_as_part = extension(output.name) in SHAPES and any(map(target.is_relative_to, given))
         if target.is_dir():
             raise InputError("invalid_output", f"{output} is a folder. Give a file's name.")
-        if target.exists() and (target in given or read_as_part):
+        if target.exists() and (target in given or read_as_part or _named_by_a_model(target, inputs)):
             raise InputError("invalid_output", f"{output} is among the inputs. Write elsewhere, or remove it first.")
         if target in taken:
             raise InputError("invalid_output", f"{output} is given for two outputs.")
         taken.add(target)
         with _writing(output):
             output.parent.mkdir(parents=True, exist_ok=True)
+
+
+def _named_by_a_model(target: Path, inputs: Sequence[Path | None]) -> bool:
+    return extension(target.name) in COMPANIONS and target in files_read(filter(None, inputs))
 
 
 def write(path: Path, data: bytes) -> None:

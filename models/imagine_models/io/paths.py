@@ -4,7 +4,7 @@ import logging
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -36,16 +36,7 @@ def uploads_from(paths: Iterable[Path]) -> list[Upload]:
 
     Those are taken only from within the folder that was given, or the one that a given file is in.
     """
-    found: list[tuple[Path, Path]] = []
-    for path in map(_absolute, paths):
-        found += [(file, path) for file in models_among(_files_under(path))] if path.is_dir() else [(path, path.parent)]
-    uploads, taken = [], {path for path, _ in found}
-    for path, root in found:  # which grows, since a material library names textures in its turn
-        uploads.append(upload_from(path, path.relative_to(root).as_posix()))
-        for companion in _companions(path, uploads[-1].data, root):
-            if companion not in taken:
-                taken.add(companion)
-                found.append((companion, root))
+    found, uploads = _gathered(paths, models_among)
     companions = [spelling(path.name) for path, _ in found if extension(path.name) in COMPANIONS]
     if len(set(companions)) == len(companions):
         return uploads
@@ -56,6 +47,28 @@ def uploads_from(paths: Iterable[Path]) -> list[Upload]:
     ]
 
 
+def files_read(paths: Iterable[Path]) -> set[Path]:
+    """Where `uploads_from` takes its bytes from, with links followed."""
+    return {path.resolve() for path, _ in _gathered(paths, _shapes)[0]}
+
+
+def _gathered(
+    paths: Iterable[Path], choose: Callable[[Iterable[Path]], list[Path]]
+) -> tuple[list[tuple[Path, Path]], list[Upload]]:
+    """Each file with the folder that it was found under, and its upload."""
+    found: list[tuple[Path, Path]] = []
+    for path in map(_absolute, paths):
+        found += [(file, path) for file in choose(_files_under(path))] if path.is_dir() else [(path, path.parent)]
+    uploads, taken = [], {path for path, _ in found}
+    for path, root in found:  # which grows, since a material library names textures in its turn
+        uploads.append(upload_from(path, path.relative_to(root).as_posix()))
+        for companion in _companions(path, uploads[-1].data, root):
+            if companion not in taken:
+                taken.add(companion)
+                found.append((companion, root))
+    return found, uploads
+
+
 def models_among(paths: Iterable[Path]) -> list[Path]:
     """Of what a folder holds, the files that are read. Any other that may have been a part is logged."""
     shown = [path for path in paths if not is_hidden(path.as_posix())]
@@ -63,7 +76,11 @@ def models_among(paths: Iterable[Path]) -> list[Path]:
     if strangers := [path for path in shown if extension(path.name.lstrip(".")) not in known]:
         named = printable(", ".join(path.name for path in strangers[:5]))
         log.warning("%d of the files are left out, being in no format that is read: %s.", len(strangers), named)
-    return [path for path in shown if extension(path.name) in SHAPES]
+    return _shapes(shown)
+
+
+def _shapes(paths: Iterable[Path]) -> list[Path]:
+    return [path for path in paths if extension(path.name) in SHAPES and not is_hidden(path.as_posix())]
 
 
 def _absolute(path: Path) -> Path:
