@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -164,7 +165,9 @@ def test_ctrl_c_cancels_the_job_on_the_server_and_exits_with_130(locked_server_u
         "--server",
         locked_server_url,
     ]
-    process = subprocess.Popen(command, env=os.environ | {"IMAGINE_API_KEY": "sesame"})
+    # A shell starts background jobs with interrupts ignored, and the command would inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = subprocess.Popen(command, env=os.environ | {"IMAGINE_API_KEY": "sesame"}, preexec_fn=heed)
 
     def newest_is(status):
         return [job["status"] for job in server.get("/v1/jobs?limit=1").json()["jobs"]] == [status]

@@ -9,6 +9,7 @@ from numba import njit
 from imagine_models.assembly.appearance import Canvas, new_canvas, paint, stretched
 from imagine_models.assembly.evidence import Evidence
 from imagine_models.assembly.scene import Surfaces
+from imagine_models.geometry.exact import EXACT
 from imagine_models.geometry.mesh import Array
 from imagine_models.geometry.proximity import transformed
 from imagine_models.geometry.raster import INNER
@@ -22,7 +23,7 @@ LENS_LEAST = np.array([-np.inf, -0.5, -0.3, 0.01, 0.0, 5.0, -np.inf, -np.inf, -0
 LENS_MOST = np.array([np.inf, 1.4, 0.3, 1.0, 1.0, np.inf, np.inf, np.inf, 0.2, 0.2])
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=EXACT, error_model="numpy")
 def add_picture(
     surfaces: Surfaces, evidence: Evidence, poses: Array, lens: Array, reach: float, canvas: Canvas, system: Array
 ) -> None:
@@ -66,7 +67,7 @@ def add_picture(
         add_row(system, places, row, used, nx * du + ny * dv, weight)
 
 
-@njit(cache=True, nogil=True, fastmath=True, inline="always")
+@njit(cache=True, nogil=True, fastmath=EXACT, inline="always")
 def add_row(system: Array, places: Array, row: Array, used: int, residual: float, weight: float) -> None:
     """Ask, with `weight`, that the unknowns at `places`, times `row`, cancel a residual."""
     for i in range(used):

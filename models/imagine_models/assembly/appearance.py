@@ -8,11 +8,13 @@ from numba import njit
 from imagine_models.assembly.evidence import Evidence, closeness
 from imagine_models.assembly.scene import Surfaces
 from imagine_models.geometry.camera import projection
+from imagine_models.geometry.exact import EXACT
 from imagine_models.geometry.mesh import Array
 from imagine_models.geometry.raster import FAR, find_lines, rasterise
 
 SILHOUETTE, UNSUPPORTED, UNEXPLAINED, AREA, LENGTH = range(5)
 MOST_LINES = 12000
+GRAIN = 1024
 # How far a picture's line is from being explained, for each pattern of drawn lines in the nine pixels around it.
 MISSED = 1 - ((np.arange(512)[:, None] >> np.arange(9) & 1) * closeness(np.arange(-4, 5))).max(1)
 
@@ -53,7 +55,7 @@ def new_canvas(surfaces: Surfaces, size: int) -> Canvas:
     )
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=EXACT, error_model="numpy")
 def paint(surfaces: Surfaces, poses: Array, lens: Array, canvas: Canvas) -> int:
     """Draw the posed parts and list their lines; returns how many there are. A pose of zeros leaves its part out."""
     screen, slopes, nearness, face, _, lines = canvas
@@ -75,16 +77,16 @@ def paint(surfaces: Surfaces, poses: Array, lens: Array, canvas: Canvas) -> int:
     return find_lines(nearness, face, slopes, surfaces.normals, surfaces.owner, lens[5], lines)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=EXACT)
 def compare(evidence: Evidence, canvas: Canvas, count: int, out: Array) -> None:
     """Write the pixels and line lengths that disagree with the picture, then the drawing's own area and length."""
     face, marks, lines = canvas.face.ravel(), canvas.marks, canvas.lines
     gain, doubt, cells, seen = evidence.gain.ravel(), evidence.doubt, evidence.cells, evidence.lines
-    wrong = area = np.float32(0)
+    wrong = area = 0  # in whole numbers, which can be added in any order
     for index in range(len(face)):
-        covered = np.float32(face[index] >= 0)
-        wrong += max(gain[index], np.float32(0)) - gain[index] * covered
-        area += covered * np.float32(gain[index] != 0)
+        covered, worth = np.int32(face[index] >= 0), np.int32(gain[index] * np.float32(GRAIN))
+        wrong += max(worth, 0) - worth * covered
+        area += covered * np.int32(worth != 0)
     # Each drawn line sets its bit in a row of marks that runs along its axis, so one read finds those near a point.
     marks.fill(0)
     unsupported = unexplained = 0.0
@@ -100,7 +102,7 @@ def compare(evidence: Evidence, canvas: Canvas, count: int, out: Array) -> None:
         across, along = (column, row) if axis else (row, column)
         word, bit = (along + np.uint64(4)) >> np.uint64(3), (along + np.uint64(4)) & np.uint64(7)
         unexplained += seen[index, 4] * MISSED[(marks[axis, across, word] >> bit) & np.uint64(511)]
-    out[SILHOUETTE], out[UNSUPPORTED], out[UNEXPLAINED] = wrong, unsupported, unexplained
+    out[SILHOUETTE], out[UNSUPPORTED], out[UNEXPLAINED] = wrong / GRAIN, unsupported, unexplained
     out[AREA], out[LENGTH] = area, count
 
 

@@ -11,6 +11,7 @@ from numba import njit
 from imagine_models.assembly.alignment import LENS, add_row
 from imagine_models.assembly.physics import ON_FLOOR, Contacts, masses, mirror_partners, spanning_tree
 from imagine_models.assembly.scene import REACH, Bodies
+from imagine_models.geometry.exact import EXACT
 from imagine_models.geometry.mesh import Array
 from imagine_models.geometry.proximity import transformed
 
@@ -20,7 +21,7 @@ FLUSH, CONTACT, OVERLAP, MIRROR, SPACING, SQUARE = 0.002, 0.004, 0.003, 0.025, 0
 MIRRORED = 0.07  # a part farther than this from its partner's mirror image is not meant to be one
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=EXACT)
 def _spring(
     system: Array, parts: tuple[Any, Any, Any], rows: Array, residual: float, span: float, stiffness: float
 ) -> None:
@@ -35,7 +36,7 @@ def _spring(
     rows[:] = 0
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=EXACT)
 def _lever(rows: Array, slot: int, pose: Array, point: Array, direction: Array, sign: float) -> None:
     """How a part's point moves along a direction as the part shifts and turns."""
     for a in range(3):
@@ -46,7 +47,7 @@ def _lever(rows: Array, slot: int, pose: Array, point: Array, direction: Array, 
         )
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=EXACT)
 def add_contacts(poses: Array, contacts: Contacts, system: Array) -> None:
     distance, rows = contacts.distance, np.zeros(18)
     parent, gaps = spanning_tree(distance)
@@ -60,7 +61,7 @@ def add_contacts(poses: Array, contacts: Contacts, system: Array) -> None:
                 _spring(system, (i, j, j), rows, gap, OVERLAP if gap < 0 else REACH if needed else CONTACT, 0.3 * STIFF)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=EXACT)
 def add_flush(bodies: Bodies, poses: Array, contacts: Contacts, system: Array) -> None:
     """Neighbours' boxes share a side or a centre line, and the lowest parts share the floor."""
     low, high, rows, axes = contacts.low, contacts.high, np.zeros(18), np.eye(3)
@@ -84,7 +85,7 @@ def add_flush(bodies: Bodies, poses: Array, contacts: Contacts, system: Array) -
                         _spring(system, (i, j, j), rows, residual, FLUSH, 0.3 * STIFF)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=EXACT)
 def add_symmetry(bodies: Bodies, poses: Array, tilts: Array, contacts: Contacts, system: Array) -> None:
     """Mirror images about a common plane, square parts, and even steps between alike parts in a row."""
     centroids, spreads = masses(bodies, poses)

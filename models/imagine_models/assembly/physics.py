@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 
 from imagine_models.assembly.scene import REACH, Bodies
+from imagine_models.geometry.exact import EXACT
 from imagine_models.geometry.mesh import Array
 from imagine_models.geometry.proximity import offset_from_triangle, transformed
 
@@ -28,7 +29,7 @@ class Contacts(NamedTuple):
     high: Array
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=EXACT, error_model="numpy")
 def _feel(bodies: Bodies, points: Array, part: int, matrix: Array, within: float, found: Array) -> int:
     """Count the points that `matrix` takes into a part, and leave the deepest or nearest one in `found`.
 
@@ -82,7 +83,7 @@ def new_contacts(count: int) -> Contacts:
                     np.zeros((count, count)), np.zeros((count, 3)), np.zeros((count, 3)))  # fmt: skip
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=EXACT)
 def find_contacts(bodies: Bodies, poses: Array, moved: Array, contacts: Contacts) -> None:
     """Bring `contacts` up to date for the pairs in which a part has `moved`. A pose of zeros leaves its part out."""
     distance, point, normal, buried, low, high = contacts
@@ -143,7 +144,7 @@ def spanning_tree(distance: Array) -> tuple[Array, Array]:
     return parent, gap
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=EXACT)
 def masses(bodies: Bodies, poses: Array) -> tuple[Array, Array]:
     """Each posed part's centroid (N, 3) and spread (N, 3, 3)."""
     centroids, spreads = np.empty((len(poses), 3)), np.zeros((len(poses), 3, 3))
@@ -158,7 +159,7 @@ def masses(bodies: Bodies, poses: Array) -> tuple[Array, Array]:
     return centroids, spreads
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=EXACT)
 def mirror_partners(group: Array, centroids: Array, spreads: Array, axis: int, plane: float) -> tuple[Array, Array]:
     """The alike part, perhaps itself, nearest to each part's mirror image in a plane, and how far off it is."""
     partner, error = np.arange(len(group)), np.full(len(group), np.inf)
@@ -177,7 +178,7 @@ def mirror_partners(group: Array, centroids: Array, spreads: Array, axis: int, p
     return partner, error
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=EXACT)
 def footing(bodies: Bodies, poses: Array, centroids: Array, floor: float) -> float:
     """How far the centre of mass lies within the feet; negative if the object would topple."""
     x0, z0 = (

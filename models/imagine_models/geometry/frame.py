@@ -8,6 +8,7 @@ their box is.
 import numpy as np
 from numba import njit
 
+from imagine_models.geometry.exact import EXACT
 from imagine_models.geometry.mesh import Array
 
 DOMINANT = 6  # normals that may become an axis
@@ -31,7 +32,7 @@ def _directions(normals: Array) -> tuple[Array, Array]:
     return lines[order], shares[order]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=EXACT)
 def _cost(axes: Array, points: Array, lines: Array, shares: Array, principal: Array, pad: float) -> float:
     cost, on_principal = 0.0, 0.0
     for x, y, z in axes:

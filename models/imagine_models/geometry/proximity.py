@@ -3,12 +3,13 @@
 import numpy as np
 from numba import njit
 
+from imagine_models.geometry.exact import EXACT
 from imagine_models.geometry.mesh import Array
 
 Point = tuple[float, float, float]
 
 
-@njit(cache=True, nogil=True, fastmath=True, inline="always")
+@njit(cache=True, nogil=True, fastmath=EXACT, inline="always")
 def transformed(matrix: Array, x: float, y: float, z: float) -> Point:
     return (
         matrix[0, 0] * x + matrix[0, 1] * y + matrix[0, 2] * z + matrix[0, 3],
@@ -17,7 +18,7 @@ def transformed(matrix: Array, x: float, y: float, z: float) -> Point:
     )
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=EXACT, error_model="numpy")
 def offset_from_triangle(corners: Array, face: int, x: float, y: float, z: float) -> Point:
     """The vector to a point from the nearest point of triangle `face` of `corners` (F, 3, 3)."""
     ux, uy, uz = (corners[face, 1, 0] - corners[face, 0, 0], corners[face, 1, 1] - corners[face, 0, 1],
@@ -39,7 +40,7 @@ def offset_from_triangle(corners: Array, face: int, x: float, y: float, z: float
     return x - s * ux - t * vx, y - s * uy - t * vy, z - s * uz - t * vz
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=EXACT)
 def nearest_faces(
     corners: Array, points: Array, faces: Array, low: Array, cell: Array, shape: Array
 ) -> tuple[Array, Array]:

@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 
 from imagine_models.geometry.camera import Camera
+from imagine_models.geometry.exact import EXACT
 from imagine_models.geometry.mesh import Array, Mesh, joined
 
 FAR = -1e9
@@ -15,7 +16,7 @@ CREASE = 0.77  # cosine of the angle (40 degrees) past which two faces show a li
 STEP = 1.5  # a jump in depth of this many pixels' width shows as a line
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=EXACT, error_model="numpy")
 def rasterise(screen: Array, faces: Array, nearness: Array, face: Array, slopes: Array) -> None:
     """Draw the faces of projected vertices (V, 3) into `nearness` and `face` (H, W), both sides alike.
 
@@ -51,7 +52,7 @@ def rasterise(screen: Array, faces: Array, nearness: Array, face: Array, slopes:
                 face[row, column] = np.int32(index) if value > old else face[row, column]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=EXACT)
 def find_lines(
     nearness: Array, face: Array, slopes: Array, normals: Array, owner: Array, scale: float, lines: Array
 ) -> int:

@@ -5,6 +5,7 @@ from itertools import permutations, product
 import numpy as np
 from numba import njit
 
+from imagine_models.geometry.exact import EXACT
 from imagine_models.geometry.mesh import Array
 
 SIDE = 6
@@ -30,7 +31,7 @@ def nearest_turn(rotations: Array) -> Array:
     return (rotations.reshape(*rotations.shape[:-2], 9) @ TURNS.reshape(-1, 9).T).argmax(-1)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=EXACT)
 def occupancy(points: Array, size: Array) -> Array:
     """How the points (n, 3) of a centred box share out over the grid's nodes, as a vector (CELLS,) of length 1."""
     grid = np.zeros((SIDE, SIDE, SIDE), np.float32)
