@@ -3,12 +3,13 @@
 import numpy as np
 from numba import njit
 
+from imagine_models.geometry.exact import EXACT
 from imagine_models.geometry.mesh import Array
 
 BLOCK = 8  # neighbouring triangles that share one bounding box
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=EXACT)
 def nearest_squared(points: Array, targets: Array) -> Array:
     """The squared distance (n,) from each of `points` (n, 3) to the nearest of `targets`, both near the origin."""
     x, y, z = points[:, 0].astype(np.float32), points[:, 1].astype(np.float32), points[:, 2].astype(np.float32)
@@ -20,17 +21,17 @@ def nearest_squared(points: Array, targets: Array) -> Array:
     return best
 
 
-@njit(cache=True, nogil=True, fastmath=True, inline="always")
+@njit(cache=True, nogil=True, fastmath=EXACT, inline="always")
 def _dot(a: tuple[float, ...], b: tuple[float, ...]) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@njit(cache=True, nogil=True, fastmath=True, inline="always")
+@njit(cache=True, nogil=True, fastmath=EXACT, inline="always")
 def _between(start: Array, end: Array) -> tuple[float, float, float]:
     return end[0] - start[0], end[1] - start[1], end[2] - start[2]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=EXACT)
 def _to_triangle(point: Array, triangle: Array) -> float:
     """Squared distance: to the plane if the point lies over the triangle, else to the nearest side."""
     u, v, w = _between(triangle[0], triangle[1]), _between(triangle[0], triangle[2]), _between(triangle[0], point)
@@ -46,7 +47,7 @@ def _to_triangle(point: Array, triangle: Array) -> float:
     return max(best, 0.0)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=EXACT)
 def nearest_triangles(points: Array, triangles: Array, boxes: Array) -> tuple[Array, Array]:
     """The distance (n,) from each point to `triangles` (F, 3, 3), and the nearest one's index (n,).
 
