@@ -31,7 +31,9 @@ def _logistic(signs: Array, right: Array, weights: Array) -> list[float]:
         value = weights @ (np.logaddexp(0, logits) - right * logits) + pull @ slopes / 2
         return value, standard.T @ (weights * (expit(logits) - right)) + pull
 
-    slopes = minimize(loss, np.zeros(signs.shape[1]), jac=True).x / np.where(constant, 1, spread)
+    # No good sign may count against an answer, whatever a small sample happens to suggest.
+    bounds = [(None if flat else 0, None) for flat in constant]
+    slopes = minimize(loss, np.zeros(signs.shape[1]), jac=True, bounds=bounds).x / np.where(constant, 1, spread)
     slopes[np.argmax(constant & (mean == 1))] -= (slopes * mean)[~constant].sum()
     return slopes.round(4).tolist()
 
