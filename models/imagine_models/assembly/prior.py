@@ -18,6 +18,8 @@ NODE_WIDTH = LABEL.stop
 # The view's row: the size of the object's box, then the camera's pitch, roll, perspective and keystone.
 BOX, LENS = slice(0, 3), slice(3, 7)
 VIEW_WIDTH = LENS.stop
+LIKELY = 0.32  # well under a half, since a picture cannot tell whether a leg comes loose or in a frame
+REPEAT = 0.15  # boxes whose six numbers differ by less than this in all are one part imagined twice
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class Prior:
 
     @property
     def present(self) -> Array:
-        """The nodes of the structure graph: as many of the likeliest as are expected to exist."""
-        chances = self.nodes[:, EXISTS]
-        return np.sort(np.argsort(-chances)[: max(round(float(chances.sum())), 1)])
+        """The nodes of the structure graph: the likely ones, but for those that repeat a likelier one."""
+        chances, boxes = self.nodes[:, EXISTS], self.nodes[:, CENTRE.start : SIZE.stop]
+        chosen: list[int] = []
+        for node in np.argsort(-chances).tolist():
+            if not chosen or (chances[node] > LIKELY and np.abs(boxes[chosen] - boxes[node]).sum(1).min() > REPEAT):
+                chosen.append(node)
+        return np.sort(chosen)
