@@ -1,16 +1,22 @@
 """What can be said of an assembly with no truth to hold it against."""
 
+from functools import cache
+
 import numpy as np
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
 from imagine_models.assembly.appearance import AREA, LENGTH, SILHOUETTE, UNEXPLAINED, UNSUPPORTED
 from imagine_models.assembly.evidence import Evidence
-from imagine_models.assembly.physics import TOUCHING, Contacts, footing, masses, spanning_tree
-from imagine_models.assembly.scene import Scene
+from imagine_models.assembly.physics import TOUCHING, Contacts, contacts_of, footing, masses, spanning_tree
+from imagine_models.assembly.scene import REACH, Scene
 from imagine_models.assembly.solution import Checks
-from imagine_models.geometry.mesh import Array
+from imagine_models.geometry.mesh import Array, moved
+from imagine_models.geometry.raster import face_normals
+from imagine_models.geometry.surface import sample_surface
 
 SMALLEST_OBJECT = 400  # pixels of the crop; with fewer, the picture shows nothing to agree with
+DENSE = 8000  # samples a part: where two surfaces cross, some pair of them lies well within TOUCHING
 OVERLAPPING = 0.1  # the share of a part that must lie in another to count; a tenon is less
 
 
@@ -22,6 +28,26 @@ def agreements(evidence: Evidence, looks: Array) -> tuple[float, float]:
     outline = (both - looks[SILHOUETTE]) / (both + looks[SILHOUETTE] + 1e-9)
     lines = 1 - (looks[UNSUPPORTED] + looks[UNEXPLAINED]) / (looks[LENGTH] + evidence.lines[:, 4].sum() + 1e-9)
     return float(np.clip(outline, 0, 1)), float(np.clip(lines, 0, 1))
+
+
+def confirmed_contacts(scene: Scene, poses: Array) -> Contacts:
+    """The contacts, less those that exist only by the sign of a face: parts that overlap have surfaces that cross.
+
+    The search's quick test takes a point behind a stray inner face to be inside the part.
+    """
+    surfaces, contacts = scene.surfaces, contacts_of(scene.bodies, poses)
+
+    @cache
+    def tree(part: int) -> KDTree:
+        faces = surfaces.faces[surfaces.first_face[part] : surfaces.first_face[part + 1]]
+        points = sample_surface(surfaces.vertices, faces, face_normals(surfaces.vertices, faces)[1], DENSE)[0]
+        return KDTree(moved(points, poses[part]), balanced_tree=False)
+
+    for i, j in np.argwhere((contacts.distance < -TOUCHING) & (contacts.buried < 0.5)).tolist():
+        gap = min(tree(j).query(tree(i).data, distance_upper_bound=REACH)[0].min(), REACH)
+        if gap > TOUCHING:
+            contacts.distance[i, j], contacts.buried[i, j] = gap, 0
+    return contacts
 
 
 def check(scene: Scene, poses: Array, contacts: Contacts, evidence: Evidence, looks: Array) -> Checks:

@@ -7,13 +7,12 @@ import numpy as np
 import trimesh
 
 from imagine_models.assembly.attempt import Attempt, Clock, Progress, attempt, only
-from imagine_models.assembly.checks import check
+from imagine_models.assembly.checks import check, confirmed_contacts
 from imagine_models.assembly.comparison import distinct
 from imagine_models.assembly.confidence import confidences, rival_chances
 from imagine_models.assembly.graph import structure_graphs
 from imagine_models.assembly.inventory import missing_nodes, without_spares
 from imagine_models.assembly.labels import LABELS
-from imagine_models.assembly.physics import contacts_of
 from imagine_models.assembly.reading import read_picture
 from imagine_models.assembly.solution import Alternative, Notice, Picture, Request, Solution, StructureGraph
 from imagine_models.geometry.camera import Camera
@@ -53,7 +52,7 @@ def conclude(found: Attempt, models: Models) -> Solution:
     judge, pool = found.search.judge, found.pool
     scene, best, unit = judge.scene, pool.poses[0], judge.scene.kit.unit
     poses, origin = found.world_poses(0)
-    contacts = contacts_of(scene.bodies, best)
+    contacts = confirmed_contacts(scene, best)
     names = np.where(found.seated | found.guessed, LABELS.index("hardware"), found.search.proposer.labels)
     labels = tuple(LABELS[name] for name in names)
     initial, refined = structure_graphs(scene, best, contacts, labels, judge.reading.prior, origin)
