@@ -39,7 +39,7 @@ def block(size, centre):
 
 def pictured(parts):
     item = Item(tuple(parts), (0,) * len(parts), "test")
-    return Picture(make_picture(item, np.random.default_rng(3), "manual", 320).pixels)
+    return Picture(make_picture(item, np.random.default_rng(3), "cutout", 320).pixels)
 
 
 @pytest.fixture(scope="module")
