@@ -84,9 +84,9 @@ def compare(evidence: Evidence, canvas: Canvas, count: int, out: Array) -> None:
     gain, doubt, cells, seen = evidence.gain.ravel(), evidence.doubt, evidence.cells, evidence.lines
     wrong = area = 0  # in whole numbers, which can be added in any order
     for index in range(len(face)):
-        covered, worth = np.int32(face[index] >= 0), np.int32(gain[index] * np.float32(GRAIN))
+        covered, worth = int(face[index] >= 0), int(gain[index] * np.float32(GRAIN))
         wrong += max(worth, 0) - worth * covered
-        area += covered * np.int32(worth != 0)
+        area += covered * int(worth != 0)
     # Each drawn line sets its bit in a row of marks that runs along its axis, so one read finds those near a point.
     marks.fill(0)
     unsupported = unexplained = 0.0
