@@ -13,7 +13,7 @@ from imagine_training.data.furniture.shapes import volume
 
 
 def items(count, family=None):
-    return [furniture.generate(np.random.default_rng(seed), family) for seed in range(count)]
+    return [furniture.generate(np.random.default_rng(seed), family, flawed=False) for seed in range(count)]
 
 
 @pytest.fixture(scope="module")

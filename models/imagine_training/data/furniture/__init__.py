@@ -6,10 +6,14 @@ import numpy as np
 
 from imagine_training.data.furniture import (
     armchairs,
+    cells,
     chairs,
+    flaws,
+    frames,
     habits,
     kit,
     lounge,
+    oddities,
     others,
     seating,
     stands,
@@ -21,7 +25,7 @@ from imagine_training.data.furniture.contact import components, touching
 from imagine_training.data.item import Item
 
 FEWEST_PARTS, MOST_PARTS = 2, 60
-USUAL_PARTS = 8  # smaller kits teach less, so only some of them are kept
+USUAL_PARTS = 6  # smaller kits teach less, so only some of them are kept
 INCOMPLETE, FASTENED = 0.04, 0.04  # the shares of items that lack a piece, and that come with screws or dowels
 EXTRA_JOINS = {0: 80, 1: 14, 2: 6}  # makers split their kits in more ways than any list of ours
 
@@ -31,11 +35,15 @@ _SHARES: dict[Callable[[Build], None], float] = {
     armchairs.armchair: 3.8, armchairs.plank_bench: 1, armchairs.hall_bench: 1,
     seating.plank_chair: 4.3, seating.shell_chair: 5, seating.swivel_chair: 1.7, seating.stool: 4, seating.bench: 3,
     seating.step_stool: 1.6, lounge.sofa: 4.5, lounge.folding: 2, lounge.lounger: 0.7,
-    tables.table: 9.5, tables.framed_table: 2.5, tables.round_table: 3, tables.drawer_table: 2, tables.case_table: 1.7,
-    tables.desk: 2.7, tables.corner_desk: 1,
-    storage.bookcase: 4.6, storage.cabinet: 4, storage.kitchen_unit: 1.8, storage.wardrobe: 1.9, storage.chest: 2,
-    storage.sideboard: 2.5, storage.corner_unit: 1.5, storage.crate: 1.4, storage.rack: 3.6,
-    others.bed: 3, others.plant_stand: 1, others.ladder: 1.2, others.lamp: 0.7, others.composition: 1.5,
+    tables.table: 7, tables.framed_table: 1.8, tables.round_table: 2.5, tables.drawer_table: 1.5, tables.case_table: 1.3,
+    tables.desk: 1.5, tables.corner_desk: 1, tables.trestle_table: 4.5, tables.slab_table: 2.2, tables.leaf_table: 0.8,
+    tables.workstation: 1.6, storage.bare_case: 3.5, storage.dresser: 0.7,
+    storage.bookcase: 3.3, storage.cabinet: 2.6, storage.kitchen_unit: 1.5, storage.wardrobe: 1.2, storage.chest: 1.4,
+    storage.sideboard: 2, storage.corner_unit: 1.3, storage.crate: 1, storage.rack: 1.8,
+    cells.cube_shelf: 1.6, cells.post_cabinet: 1.8, cells.modules: 0.5,
+    frames.ladder_rack: 2.6, frames.corner_stand: 0.4, frames.wall_shelf: 0.8, oddities.scaffold: 3.5, oddities.tiers: 1.8,
+    others.bed: 2, others.plant_stand: 0.7, others.ladder: 0.7, others.lamp: 0.4, others.composition: 1.5,
+    others.platform_bed: 1.5, others.planter: 0.5, others.easel: 0.5,
     stands.tower: 1.6, stands.utility_shelving: 2, stands.gallery_stand: 1, stands.bar_stool: 2.5,
     stands.high_chair: 0.9, stands.corner_seat: 0.6,
 }  # fmt: skip
@@ -43,11 +51,11 @@ _MAKERS = {maker.__name__: maker for maker in _SHARES}
 FAMILIES = tuple(_MAKERS)
 
 
-def generate(rng: np.random.Generator, family: str | None = None) -> Item:
+def generate(rng: np.random.Generator, family: str | None = None, flawed: bool = True) -> Item:
     """One assembled item, in metres, of the given family or of one drawn from the usual mix.
 
     Choices are made independently, so now and then two do not suit each other and a piece is left in the air. Such a
-    build is thrown away.
+    build is thrown away. Unless `flawed`, the meshes are closed solids that fit exactly.
     """
     maker = _MAKERS[family] if family else Build(rng).choose(_SHARES)
     while True:
@@ -60,6 +68,8 @@ def generate(rng: np.random.Generator, family: str | None = None) -> Item:
             kit.fasten(b)
         touches = touching(b.meshes)
         if len(components(touches)) == 1:
+            if flawed:
+                flaws.finish(b)
             item = kit.pack(b, touches, maker.__name__, b.choose(EXTRA_JOINS))
             if FEWEST_PARTS <= len(item.parts) <= MOST_PARTS and b.chance(len(item.parts) / USUAL_PARTS):
-                return item
+                return flaws.disturb(b, item, rng) if flawed else item

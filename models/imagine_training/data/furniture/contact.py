@@ -97,9 +97,19 @@ def touching(meshes: Sequence[Mesh]) -> Array:
     )
 
 
+@njit(cache=True)
+def _leaders(linked: Array) -> Array:
+    first, changed = np.arange(len(linked)), True
+    while changed:
+        changed = False
+        for i in range(len(linked)):
+            for j in range(len(linked)):
+                if linked[i, j] and first[j] < first[i]:
+                    first[i], changed = first[j], True
+    return first
+
+
 def components(linked: Array) -> list[Array]:
     """The members of each connected group, given links (n, n) that include the diagonal."""
-    for _ in range(len(linked).bit_length()):
-        linked = linked @ linked
-    first = linked.argmax(1)
+    first = _leaders(linked)
     return [np.flatnonzero(first == leader) for leader in sorted(set(first.tolist()))]

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from imagine_models.geometry.mesh import Array, Mesh, joined
+from imagine_training.data.furniture import details, oddities
 from imagine_training.data.furniture.build import Build, Piece
 from imagine_training.data.furniture.contact import TOUCH, bounds, components
 from imagine_training.data.furniture.shapes import ACROSS, Y, Z, box, extrude, lathe, loft, shifted
@@ -209,6 +210,20 @@ def slant(b: Build) -> None:
             _moved(b, i, np.stack([x * (1 + flare * z), y * (1 + slope * z), z - lean * y], 1))
 
 
+def attach(b: Build) -> None:
+    """Castors, feet and other small fittings come fixed to the one piece that is nearest."""
+    low, high = bounds(b.meshes)
+    small = np.array([piece.label in ("hardware", "handle", "leg") for piece in b.pieces]) & (
+        (high - low).max(1) < 0.11
+    )
+    if small.any() and not small.all():
+        centres = (low + high)[small, None] / 2
+        hosts = (np.maximum(low - centres, centres - high).max(2) + small).argmin(1)
+        for i, host in zip(np.flatnonzero(small), hosts, strict=True):
+            b.pieces[host] = replace(b.pieces[host], mesh=joined([b.pieces[host].mesh, b.pieces[i].mesh]))
+        b.pieces = [piece for piece, gone in zip(b.pieces, small, strict=True) if not gone]
+
+
 def regroup(b: Build) -> None:
     """Any few of the sub-assemblies, in any order, in place of the family's usual kits."""
     if joins := dict.fromkeys((join for piece in b.pieces for join in piece.joins), 1.0):
@@ -225,7 +240,10 @@ def fuse(b: Build) -> None:
 
 # How often each habit shows in a flat pack and in a loose build, in the order in which they are applied.
 _SHARES: dict[Callable[[Build], None], tuple[float, float]] = {
-    regroup: (0.12, 0.05), fuse: (0.06, 0.14), overhang: (0.12, 0.12), vary: (0.2, 0.2), ease: (0.15, 0.3),
+    details.crown: (0.06, 0.16), details.furnish: (0.01, 0.05), details.respace: (0.14, 0.14),
+    details.split: (0.08, 0.08), details.lose: (0.03, 0.03), details.profile: (0.25, 0.2),
+    details.notch: (0.15, 0.05), details.batten: (0.08, 0.08), details.sink: (0.08, 0.3), attach: (0.3, 0.12),
+    oddities.graft: (0.025, 0.025), regroup: (0.12, 0.05), fuse: (0.06, 0.14), overhang: (0.12, 0.12), vary: (0.2, 0.2), ease: (0.15, 0.3),
     separate: (0.02, 0.4), shoe: (0.02, 0.22), cap: (0.02, 0.12), bracket: (0.03, 0.06), telescope: (0.04, 0.09),
     cover: (0.03, 0.18), edge: (0.02, 0.1), tenon: (0.2, 0.04), slant: (0.18, 0.18),
 }  # fmt: skip

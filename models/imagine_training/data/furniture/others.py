@@ -1,13 +1,16 @@
 """Beds, stands, ladders, lamps, and free compositions for everything else."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from imagine_models.geometry.mesh import Array, Mesh, joined
-from imagine_training.data.furniture import bases
+from imagine_training.data.furniture import bases, frames
 from imagine_training.data.furniture.armchairs import rockers
 from imagine_training.data.furniture.bases import UPRIGHT, tube
 from imagine_training.data.furniture.build import Build
 from imagine_training.data.furniture.contact import bounds
+from imagine_training.data.furniture.fronts import Fronts
 from imagine_training.data.furniture.panels import crested, cushion, shelf, slatted
 from imagine_training.data.furniture.posts import infill, leg, post, rail, stock
 from imagine_training.data.furniture.shapes import (
@@ -37,11 +40,7 @@ def _bedding(b: Build, x: float, z: float, y: float) -> None:
             "base",
         )
     if b.chance(0.6):
-        high = y + b.real(0.08, 0.24)
-        b.add(cushion(b, x + 0.002, z + 0.002, y, high), "other")
-        if b.chance(0.5):
-            pillow = shifted(cushion(b, min(x * 0.7, 0.3), 0.18, high - 0.005, high + 0.1), z=0.22 - z)
-            b.pair(shifted(pillow, x / 2), "other") if x > 0.6 else b.add(pillow, "other")
+        _covers(b, x + 0.002, z + 0.002, y)
 
 
 def bed(b: Build) -> None:
@@ -93,6 +92,102 @@ def bed(b: Build) -> None:
             )
         b.join({"ladder": 1}, loose=0.4)
     b.join({"front rear": 4, "front rear side": 2, "infill": 1, "": 1}, loose=0.55)
+
+
+def _covers(b: Build, x: float, z: float, y: float) -> None:
+    """A mattress from height `y`, with pillows and a quilt that hangs over its sides."""
+    high = y + b.real(0.1, 0.26)
+    b.add(cushion(b, x, z, y, high), "other")
+    if b.chance(0.55):
+        hang, t, rear = high - b.real(0.05, 0.3), b.real(0.01, 0.04), b.real(0.3, 0.55) - z
+        edge = fillet([(x + t, hang), (x + t, high + t), (0, high + t)], 0.06)[:-1]
+        lining = [(x - 0.02, high - 0.004), (x - 0.002, high - 0.03), (x - 0.002, hang)]
+        b.add(extrude([*symmetric(edge), *symmetric(lining[::-1])[::-1]], Z, rear, z), "other")
+    if b.chance(0.7):
+        pillow = cushion(b, min(x * 0.7, b.real(0.22, 0.33)), b.real(0.13, 0.2), high - 0.01, high + b.real(0.06, 0.14))
+        b.pair(shifted(pillow, x / 2, 0, 0.22 - z), "other") if x > 0.6 else b.add(shifted(pillow, z=0.22 - z), "other")
+
+
+def platform_bed(b: Build) -> None:
+    """A box of boards on the floor or on feet, with a headboard, and perhaps drawers or the back of a day bed."""
+    x, z, t = b.real(0.36, 0.95), b.real(0.75, 1.05), b.size(0.018, 0.06)
+    low = b.maybe(0.65, 0.05, 0.25)
+    y = low + b.real(0.1, 0.22 if low else 0.4)
+    head, foot, wide = y + b.real(0.15, 0.75), y + b.maybe(0.35, 0.05, 0.4), x + t + b.maybe(0.25, 0.01, 0.15)
+    day, standing = x < 0.55 and b.chance(0.3), b.chance(0.5)
+    for high, at, half in ((head, -z - t, wide), (head if day else foot, z, wide if day else x + t)):
+        start = 0 if standing else low
+        plain = box(-half, half, start, high, at, at + t)
+        b.add(plain if b.chance(0.6) else extrude(crested(b, half, start, high), Z, at, at + t), "back", "body")
+    b.add([box(x, x + t, low, y, -z, z), box(-x - t, -x, low, head if day else y, -z, z)], "side", "body")
+    if low and not standing:
+        bases.feet(b, x + t, z + t, low)
+    deck, base = y - b.real(0.03, 0.08), b.pick(none=2, board=2, slats=2, halves=1.5 * (x > 0.55))
+    if b.chance(0.45 * (x > 0.55) + (base == "halves")):
+        b.add(box(-0.02, 0.02, deck - 0.08, deck - 0.02, -z, z), "rail", "body")
+    if b.chance(0.3):
+        b.pair(box(x - 0.025, x, deck - 0.05, deck - 0.02, -z, z), "rail", "body")
+    if base == "board":
+        b.add(box(-x, x, deck - 0.02, deck, -z, z), "base", "body")
+    elif base != "none":
+        laths = [
+            box(-x * (base == "slats"), x, deck - 0.02, deck, v, v + 0.06)
+            for v in np.linspace(-z, z - 0.06, b.count(8, 15))
+        ]
+        b.slats(laths, "base") if base == "slats" else b.pair(joined(laths), "base")
+    if b.chance(0.85 if b.loose else 0.15):
+        _covers(b, x + 0.001, z + 0.001, deck)
+    if low > 0.13 and standing and b.chance(0.5):
+        with b.placed(pose(angle=np.pi / 2)):
+            fronts = Fronts.chosen(b, 0, 0.08)
+            for u0, u1 in pairwise(np.linspace(-z, z, b.count(2, 4))):
+                fronts.drawers(u0, u1, 0.01, low, x + t, min(x * 1.5, 0.6), 1)
+    b.join({"": 3, "body": 1}, loose=0)
+
+
+def planter(b: Build) -> None:
+    """A trough, a basket or a bowl, held up on legs."""
+    x, z, h, deep = b.size(0.14, 0.45), b.size(0.11, 0.22), b.size(0.3, 0.85), b.size(0.05, 0.22)
+    if b.chance(0.5):
+        b.add(tray(rectangle(x, z, b.maybe(0.5, 0.02, 0.1)), h, h + deep, 0.008, b.maybe(0.5, 0.005, 0.02)), "top")
+    else:
+        b.add(box(-x, x, h, h + 0.012, -z, z), "base", "deck basket")
+        b.ends(joined(slatted(b, Z, -x, x, h, h + deep + 0.04, z, z + 0.015)), "side", "basket")
+        b.pair(joined(slatted(b, X, -z, z, h, h + deep + 0.04, x, x + 0.015)), "side", "basket")
+        b.kit += ["basket"] * b.chance(0.7)
+    (bases.four_legs if b.chance(0.5) else frames.underframe)(b, x - 0.02, z - 0.02, h, b.size(0.009, 0.02))
+    b.join({"side": 2, "": 1, "under": 0.5})
+
+
+def easel(b: Build) -> None:
+    """Two frames that lean together or stand at an angle: an easel, a step ladder, an airer or a screen."""
+    x, h, section = b.size(0.18, 0.4), b.size(0.6, 1.7), stock(b, b.size(0.008, 0.02), 0.3)
+    screen, filling = b.chance(0.25), b.pick(rungs=3, board=2, treads=1.5)
+    upright = post(
+        [
+            (x, 0, 0 if screen else h * b.real(0.15, 0.35)),
+            (x * b.choose({1.0: 3, 0.7: not screen}), h, section[:, 1].max() * (not screen)),
+        ],
+        section,
+    )
+    levels, bar = np.linspace(h * b.real(0.15, 0.45), h * 0.96, b.count(2, 5)), tube(b, section.max(0).min() * 0.7)
+    fold = b.real(0.4, 1.1)
+    hinges = [pose(2 * x * np.cos(fold / 2) * i, angle=fold / 2 * (-1) ** i) for i in range(b.count(2, 3))]
+    for i, place in enumerate(hinges if screen else [np.eye(4), np.diag([1.0, 1, -1, 1])]):
+        with b.placed(place):
+            join, kind = f"leaf{i}", filling if screen or not i or b.chance(0.5) else "rungs"
+            b.pair(upright.mesh, "leg", join)
+            tread = rectangle(0.045, 0.009) if kind == "treads" and not screen else bar
+            b.add(
+                [rail(upright.flipped(), upright, y, tread) for y in (levels[[0, -1]] if kind == "board" else levels)],
+                "rail",
+                join,
+            )
+            if kind == "board":
+                b.add(sweep(upright.at(levels[[0, -1]]) * (0, 1, 1), rectangle(upright.at(h)[X], 0.004)), "back", join)
+    if not screen and b.chance(0.5):
+        b.pair(rail(upright, upright.flipped(Z), h * b.real(0.25, 0.55), bar), "rail")
+    b.join({"leaf0 leaf1 leaf2": 1, "": 1})
 
 
 def plant_stand(b: Build) -> None:

@@ -28,7 +28,7 @@ def volume(vertices: Array, faces: Array) -> float:
     return total / 6
 
 
-def _outward(vertices: Array, faces: Array) -> Mesh:
+def outward(vertices: Array, faces: Array) -> Mesh:
     return Mesh(vertices, faces if volume(vertices, faces) > 0 else faces[:, ::-1].copy())
 
 
@@ -55,12 +55,12 @@ def _skin(rings: int, points: int) -> Array:
 def loft(rings: Array, closed: bool = False) -> Mesh:
     """The solid through rings (n, k, 3); if `closed`, the last ring leads back to the first."""
     count, points = rings.shape[:2]
-    return _outward(rings.reshape(-1, 3), _walls(count, points, True) if closed else _skin(count, points))
+    return outward(rings.reshape(-1, 3), _walls(count, points, True) if closed else _skin(count, points))
 
 
 def box(x0: float, x1: float, y0: float, y1: float, z0: float, z1: float) -> Mesh:
     corners = [x0, y0, z0, x1, y0, z0, x1, y1, z0, x0, y1, z0, x0, y0, z1, x1, y0, z1, x1, y1, z1, x0, y1, z1]
-    return _outward(np.array(corners, float).reshape(8, 3), _skin(2, 4))
+    return outward(np.array(corners, float).reshape(8, 3), _skin(2, 4))
 
 
 def board(axis: int, u0: float, u1: float, v0: float, v1: float, low: float, high: float) -> Mesh:
@@ -140,8 +140,8 @@ def _ears(outline: Array) -> Array:
 
 def extrude(outline: ArrayLike, axis: int, low: float, high: float) -> Mesh:
     """A board cut to any simple outline."""
-    points = np.array(outline, float)
-    return _outward(_lifted(points, axis, (low, high)).reshape(-1, 3), _capped(2, len(points), _ears(points)))
+    points = np.array(outline, float, order="C")
+    return outward(_lifted(points, axis, (low, high)).reshape(-1, 3), _capped(2, len(points), _ears(points)))
 
 
 def pierced(outer: Array, inner: Array, axis: int, low: float, high: float) -> Mesh:
@@ -202,7 +202,7 @@ def _fillet(points: Array, radius: float) -> Array:
 
 def fillet(points: ArrayLike, radius: float) -> Array:
     """A line of points (n, 2 or 3) with its corners rounded over `radius` each way."""
-    line = np.array(points, float)
+    line = np.array(points, float, order="C")
     return _fillet(line, float(radius)) if radius else line
 
 
@@ -244,7 +244,7 @@ def _mitred(path: Array, section: Array, side: Array) -> Array:
 
 def sweep(path: ArrayLike, section: Array, side: Sequence[float] | Array = (1, 0, 0)) -> Mesh:
     """A tube or bar along `path` (n, 3). The section's first coordinate starts out along `side`."""
-    return loft(_mitred(np.array(path, float), np.ascontiguousarray(section), np.array(side, float)))
+    return loft(_mitred(np.array(path, float, order="C"), np.ascontiguousarray(section), np.array(side, float)))
 
 
 def sheet(grid: Array, thickness: float) -> Mesh:

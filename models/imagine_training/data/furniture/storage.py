@@ -5,6 +5,7 @@ import numpy as np
 from imagine_models.geometry.mesh import Mesh, joined
 from imagine_training.data.furniture import bases
 from imagine_training.data.furniture.build import Build
+from imagine_training.data.furniture.cells import divide
 from imagine_training.data.furniture.fronts import Fronts
 from imagine_training.data.furniture.panels import castor, crested, shelf, slab, slatted, top
 from imagine_training.data.furniture.posts import glides, post, rail, stock
@@ -22,18 +23,30 @@ from imagine_training.data.furniture.shapes import (
     rectangle,
     shifted,
     sweep,
+    symmetric,
     tray,
 )  # fmt: skip
 
 
 def _back(b: Build, x: float, z: float, low: float, high: float, wall: float, floor: float) -> float:
     """Close the rear. Returns where the room inside starts."""
-    style, t = b.pick(none=2, inside=4, behind=2.5, grooved=1.5, rail=0.6), b.size(0.003, 0.016)
+    style, t = b.pick(none=2, inside=4, behind=2.5, grooved=1.5, rail=0.6, part=0.8, strips=0.5), b.size(0.003, 0.016)
     if style == "none":
         return -z
     if style == "rail":
-        b.add(box(wall - x, x - wall, high - wall - b.real(0.06, 0.15), high - wall, -z, wall - z), "rail", "body")
+        deep = min(b.real(0.05, 0.15), (high - floor) / 4)
+        levels = b.choose({(high - wall - deep,): 3, (floor, high - wall - deep): 2, ((floor + high) / 2,): 1})
+        b.add([box(wall - x, x - wall, y, y + deep, -z, wall - z) for y in levels], "rail", "body")
         return wall - z
+    if style == "part":
+        y = floor + (high - floor) * b.real(0.25, 0.7)
+        b.add(box(wall - x, x - wall, *b.choose({(floor, y): 1, (y, high - wall): 1}), -z, t - z), "back", "body")
+        return t - z
+    if style == "strips":
+        count, fill = b.count(2, 5), b.real(0.4, 0.95)
+        places, w = x * ((2 * np.arange(count) + 1) / count - 1), x / count * fill
+        b.add([box(u - w, u + w, floor - wall, high, -z - t, -z) for u in places], "back", "body")
+        return -z
     rear = {"inside": -z, "behind": -z - t, "grooved": b.real(0.004, 0.015) - z}[style]
     margin = {"inside": wall, "behind": 0, "grooved": wall * 0.6}[style]
     count, wide = b.choose({1: 10, 2: 1, 3: 0.4}), x - margin
@@ -48,7 +61,9 @@ def _walls(b: Build, x: float, z: float, low: float, high: float, wall: float, l
     kick = b.maybe(0.55 * (low == 0 and high > 0.45), 0.04, 0.11)
     cap = b.pick(between=4, over=3, overhang=3) if lid else b.pick(between=1, rails=1, none=1)
     under = not kick and b.chance(0.45)
-    inner, y0, y1 = x - wall, low + wall * under, high - wall * cap.startswith("over")
+    plate = min(b.choose({wall: 5, b.size(0.014, 0.05): 1.5}), (high - low) / 6)  # the top's and bottom's thickness
+    near, far = z - b.maybe(0.35, 0.001, 0.02), b.maybe(0.25, 0.003, 0.02) - z
+    inner, y0, y1 = x - wall, low + plate * under, high - wall * cap.startswith("over")
     if cap == "between" and lid:
         y1 += b.maybe(0.2, 0.003, 0.05)
     style = b.pick(plain=10, legs=1.5 * bool(kick), slatted=0.4)
@@ -59,22 +74,32 @@ def _walls(b: Build, x: float, z: float, low: float, high: float, wall: float, l
         b.pair(joined(slatted(b, X, -z, z, y0, y1, inner, x)), "side", "body")
     else:
         b.pair(box(inner, x, y0, y1, -z, z), "side", "body")
-    wide = x if under else inner
-    b.add(box(-wide, wide, low + kick, low + kick + wall, -z, z), "base", "body")
+    out = b.maybe(0.2, 0.004, 0.025)
+    wide, depth = (x + out, (-z, z + out)) if under else (inner, (far, near))
+    b.add(box(-wide, wide, low + kick, low + kick + plate, *depth), "base", "body")
     if kick and (style != "legs" or b.chance(0.5)):
         front = z - b.maybe(0.7, 0.005, 0.05)
         board = box(-inner, inner, low, low + kick, front - 0.016, front)
+        if b.chance(0.15):  # cut away to an arch
+            arch = fillet([(0, low + kick * 0.6), (inner * 0.7, low + kick * 0.6), (inner * 0.8, low)], 0.05)
+            board = extrude(symmetric([*arch, (inner, low), (inner, low + kick)]), Z, front - 0.016, front)
         (b.ends if b.chance(0.25) else b.add)(board, "base", "body")
     if cap == "overhang":
         over, ahead = b.size(0.006, 0.035), b.size(0.018, 0.04)
         outline = rectangle(x + over * b.count(0, 1), z + ahead / 2) + np.array([0, ahead / 2])
         b.add(slab(b, outline, y1, high + b.maybe(0.6, 0.002, 0.022)), "top", "lid")
     elif cap == "rails":
-        b.ends(box(-inner, inner, high - wall, high, z - min(b.real(0.04, 0.1), z / 2), z), "rail", "body")
+        stretcher = box(-inner, inner, high - wall, high, z - min(b.real(0.04, 0.1), z / 2), z)
+        (b.ends if b.chance(0.65) else b.add)(stretcher, "rail", "body")
     elif cap != "none":
-        wide = x if cap == "over" else inner
-        b.add(box(-wide, wide, high - wall, high, -z, z), "top", "body")
-    return low + kick + wall
+        wide, depth = (x, (-z, z + b.maybe(0.2, 0.015, 0.022))) if cap == "over" else (inner, (far, near))
+        b.add(box(-wide, wide, high - wall, high - wall + plate, *depth), "top", "body")
+    if lid and b.chance(0.08):  # a face frame, or a frieze alone
+        w = min(b.real(0.03, 0.07), x / 3, (high - low) / 4)
+        b.add(box(-inner, inner, high - wall - w, high - wall, z - 0.016, z), "rail", "face body")
+        if b.chance(0.5):
+            b.pair(box(inner - w, inner, low + kick + plate, high - wall - w, z - 0.016, z), "rail", "face body")
+    return low + kick + plate
 
 
 def carcass(b: Build, x: float, z: float, low: float, high: float, lid: bool = True, **contents: float) -> None:
@@ -86,6 +111,9 @@ def carcass(b: Build, x: float, z: float, low: float, high: float, lid: bool = T
     columns = min(max(round(2 * x / b.size(0.33, 1.1)), 1), 4)
     width = (2 * (x - wall) - (columns - 1) * t) / columns
     fronts = Fronts.chosen(b, wall, min(width / 5, (ceiling - floor) / 5))
+    if b.chance(0.33):
+        divide(b, fronts, (wall - x, x - wall), (floor, ceiling), (rear, z), t, contents)
+        return
     kinds = [b.pick(**contents) for _ in range(2)]
     pattern = b.choose({(0, 0, 0, 0): 3, (0, 1, 0, 1) if columns < 4 else (0, 1, 1, 0): 2})
     front = z - (fronts.thickness + 0.002 if not fronts.lap and set(kinds) != {"open"} else b.maybe(0.5, 0.002, 0.02))
@@ -132,7 +160,7 @@ def _case(b: Build, x: float, z: float, h: float, raised: float, **contents: flo
     carcass(b, x, z, low, low + h, b.chance(0.96), **contents)
     if low:
         bases.feet(b, x, z, low)
-    if b.chance(0.55 if b.loose else 0.08):
+    if b.chance(0.45 if b.loose else 0.04):
         b.kit += b.choose({"body": 3, "body lid": 1, "body inside": 1}).split()
     return low + h
 
@@ -148,6 +176,43 @@ def cabinet(b: Build) -> None:
     )
     if b.chance(0.08):
         b.add(extrude(crested(b, x, high, high + b.size(0.05, 0.5)), Z, -z, 0.018 - z), "back")
+
+
+def bare_case(b: Build) -> None:
+    """A bare carcass of any size, as kitchen and wall systems are sold: a few shelves and a door at most."""
+    x, z, h, t = b.size(0.1, 0.6), b.size(0.08, 0.32), b.size(0.25, 2.2), b.real(0.012, 0.02)
+    floor = _walls(b, x, z, 0, h, t, b.chance(0.8))
+    rear, front = _back(b, x, z, 0, h, t, floor), z - b.maybe(0.7, 0.002, 0.04)
+    count = min(b.choose({0: 4, 1: 3, 2: 2, 3: 1, 4: 1, 5: 0.6}), int(h / 0.22))
+    levels = (
+        np.linspace(floor, h, count + 2)[1:-1]
+        if b.chance(0.65)
+        else floor + (h - floor) * (np.arange(count) + b.real(0.5, 1.5)) / (count + b.real(0.8, 1.5))
+    )
+    fixed, gap, thin = b.count(0, count), b.maybe(0.5, 0.0003, 0.002), b.choose({t: 4, 0.005: 1})
+    for i, y in enumerate(levels):  # one shelf is fixed, and the others are cut a little smaller
+        extent = (
+            (t - x, x - t, y - t, y, rear, z) if i == fixed else (t + gap - x, x - t - gap, y - thin, y, rear, front)
+        )
+        b.add(box(*extent), "shelf")
+    if b.chance(0.3):
+        fronts = Fronts.chosen(b, t, 0.08)
+        fronts.doors(t - fronts.lap - x, x - t + fronts.lap, floor - fronts.lap, h - t + fronts.lap, z)
+    if b.chance(0.12):
+        with b.placed(pose(y=-(low := b.size(0.015, 0.12)))):
+            bases.feet(b, x, z, low)
+
+
+def dresser(b: Build) -> None:
+    """Two carcasses, the upper one shallower or narrower, or the two side by side at different heights."""
+    x, z, h, low = b.size(0.22, 0.6), b.real(0.17, 0.28), b.real(0.4, 0.9), b.maybe(0.3, 0.04, 0.15)
+    carcass(b, x, z, low, low + h, doors=3, drawers=2, open=1, doors_drawers=1)
+    if low:
+        bases.feet(b, x, z, low)
+    u, v, beside = x * b.choose({1.0: 2, b.real(0.4, 0.95): 1}), z * b.real(0.5, 1), b.chance(0.3)
+    with b.placed(pose(x + u, 0, v - z) if beside else pose((x - u) * b.count(0, 1), low + h - 0.001, v - z)):
+        carcass(b, u, v, 0.001, b.real(0.4, 1.2) + beside * h * b.count(0, 1), open=3, doors=2, empty=1)
+    b.join({"body": 2, "body lid inside": 1, "": 2}, loose=0)
 
 
 def kitchen_unit(b: Build) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from imagine_training.data.furniture import bases
+from imagine_training.data.furniture import bases, frames
 from imagine_training.data.furniture.build import FLIP, Build
 from imagine_training.data.furniture.fronts import Fronts
 from imagine_training.data.furniture.panels import crested, rounded_polygon, slab, top
@@ -71,6 +71,126 @@ def table(b: Build) -> None:
     b.join(KITS)
 
 
+def trestle_table(b: Build) -> None:
+    """A top, or two halves of one, or glass on pads, over end frames of wood or steel."""
+    x, z, h = _proportions(b)
+    t, half, style = b.size(0.01, 0.05), b.size(0.009, 0.032), b.pick(top=8, glass=1, case=1.2 * (h > 0.5))
+    inset = b.maybe(0.55, 0.02, 0.2) * min(x, z)
+    u, v = x - inset - b.maybe(0.25, 0.05, 0.25) * x, z - inset
+    if style == "case":
+        deep = b.real(0.08, 0.16)
+        h -= deep
+        carcass(b, x, z, h, h + deep, open=2, drawers=4, empty=1)
+    elif style == "glass":
+        b.add(slab(b, rectangle(x, z, b.maybe(0.5, 0.01, 0.1)), h, h + b.real(0.005, 0.012)), "top")
+    else:
+        top(b, x, z, h, h + t, "top", 0.25)
+    frames.underframe(b, u, v, h, min(half, v / 5))
+    b.join({"side": 6, "side deck": 4, "deck": 1, "deck side": 1, "under": 1, "side ring": 1, "": 1}, loose=0.55)
+
+
+def slab_table(b: Build) -> None:
+    """Nothing but boards: a top on or between panels, with shelves, a spine or wings. Also a low television bench."""
+    x, z, h = _proportions(b)
+    t, wall, between = b.size(0.015, 0.055), b.size(0.015, 0.05), b.chance(0.3)
+    u = x - b.maybe(0.45 * (not between), 0.02, 0.3) * x
+    v, low = z - b.maybe(0.4, 0.003, 0.06), b.maybe(0.15 * (h < 0.6), 0.03, 0.08)
+    wide, inner = x - wall * between, u - wall
+    b.add(box(-wide, wide, h - t, h, -z, z), "top", "body")
+    floor, style = b.chance(0.45 * (h < 0.65)) or bool(low), b.pick(plain=6, wings=1.5, cross=0.7, offset=1)
+    under = floor and b.chance(0.5)
+    y0, y1 = low + t * under, h + b.maybe(0.3, 0.005, 0.06) if between else h - t
+    if style == "cross" and not between:
+        b.add([box(-u, u, y0, y1, -wall / 2, wall / 2), box(-wall / 2, wall / 2, y0, y1, -v, v)], "side", "body")
+    elif style == "offset" and not between:
+        b.add([box(s, s + wall, y0, y1, -v, v) for s in (inner, -u * b.real(0.3, 0.9))], "side", "body")
+    else:
+        b.pair(box(inner, u, y0, y1, -v, v), "side", "side body")
+    if style == "wings":
+        wing = box(inner - min(b.real(0.04, 0.2), inner / 2), inner, y0, h - t, v - wall, v)
+        (b.corners if b.chance(0.6) else b.pair)(wing, "side", "side body")
+    if floor:
+        reach = (u if b.chance(0.6) else x) if under else inner
+        b.add(box(-reach, reach, low, low + t, -v, v), "base", "body")
+    if low:
+        bases.feet(b, inner, v, low)
+    y = h - t - min(b.size(0.09, 0.35), h * 0.55)
+    if b.chance(0.6 if h < 0.65 else 0.25):
+        near = v * b.choose({1.0: 2, b.real(-0.2, 0.97): 2})
+        b.add(box(-inner, inner, y - min(t, 0.025), y, -v, near), "shelf", "body")
+        if b.chance(0.35):
+            places = b.choose({(0.0,): 3, (-1 / 3, 1 / 3): 2, (b.real(0.1, 0.6),): 1})
+            b.add([box(s * u - 0.009, s * u + 0.009, y, h - t, -v, near) for s in places], "side", "body")
+    if b.chance(0.3 if floor else 0.75):
+        at = -v * b.choose({1.0: 2, b.real(0.3, 0.95): 2, 0.0: 1})
+        b.add(box(-inner, inner, y if b.chance(0.6) else max(y0, y - 0.25), h - t, at, at + 0.016), "back", "body")
+    b.join({"": 8, "side": 1, "body": 0.5})
+
+
+def leaf_table(b: Build) -> None:
+    """A table that grows: drop leaves on gates or brackets, or halves drawn apart for an extra leaf."""
+    x, z, h, t = b.size(0.14, 0.5), b.real(0.3, 0.48), b.real(0.68, 0.74), b.real(0.016, 0.03)
+    leaf, half, bulge = b.real(0.2, 0.6), b.size(0.016, 0.03), b.maybe(0.35, 0.5, 1)
+    b.add(box(-x, x, h, h + t, -z, z), "top", "deck")
+    outline = fillet([(0, z), (leaf, z), (leaf, 0), (leaf, -z), (0, -z)], bulge * z)
+    panel, drawn = extrude(outline[np.abs(outline[:, 1]) > 1e-9], Y, 0, t), b.chance(0.35)
+    u, v = x - 0.02 + drawn * leaf * b.real(0.2, 0.6), z - b.real(0.03, 0.08)
+    bases.four_legs(b, u, v, h, half, shelves=2) if b.chance(0.7) else frames.underframe(b, u, v, h, half)
+    gate, both = b.chance(0.5), b.chance(0.6)
+    for side, raised in ((np.eye(4), drawn or b.chance(0.75)), (FLIP, drawn or b.chance(0.5)))[: 1 + (both or drawn)]:
+        with b.placed(side):
+            b.add(panel.moved(pose(x, h) if raised else pose(x, h + t / 2, 0, Z, -np.pi / 2)), "top")
+            if raised and not drawn:
+                b.add(box(x - 0.08, x + leaf * 0.7, h - 0.05, h, -0.011, 0.011), "rail", "gate")
+                b.add([box(x + leaf * 0.7, x + leaf * 0.7 + 2 * half, 0, h, -half, half)] * gate, "leg", "gate")
+    b.kit += ["gate"] * b.chance(0.7)
+    b.join(KITS)
+
+
+def _support(b: Build, z: float, h: float, width: float) -> float:
+    """What holds up the right-hand end of a desk, its outer face on x = 0. Returns the width that it takes."""
+    style, half = b.pick(unit=4, panel=3, legs=2.5, loop=1.5, trestle=1), b.size(0.012, 0.028)
+    if style == "unit":
+        low = b.maybe(0.3, 0.02, 0.2)
+        with b.placed(pose(-width)):
+            carcass(b, width, z, low, h, b.chance(0.5), drawers=5, doors_drawers=2, doors=1.5, open=3, open_drawers=1)
+            if low:
+                bases.feet(b, width, z, low)
+        return 2 * width
+    if style == "panel":
+        b.add(box(-half * 1.3, 0, 0, h, -z, z), "side", "frame")
+        return half * 1.3
+    if style == "trestle":
+        with b.placed(pose(-width, angle=np.pi / 2)):
+            frames.underframe(b, z, width, h, half * 0.8)
+        return width
+    front = leg(b, (-half, 0, z - half), (-half, h, z - half), stock(b, half, 0.5 * (style == "legs"), 0))
+    b.ends(front.mesh, "leg", "side")
+    for y in (h - half, half + b.maybe(0.5, 0.05, 0.3)) * (style == "loop"):
+        b.add(rail(front, front.flipped(Z), y, rectangle(half, half)), "rail", "side")
+    return half
+
+
+def workstation(b: Build) -> None:
+    """A desk whose two ends stand on different things, perhaps with a second top at a right angle."""
+    x, z, h, t = b.real(0.45, 0.95), b.real(0.24, 0.4), b.real(0.66, 0.74), b.size(0.016, 0.045)
+    inset, width = b.maybe(0.6, 0.005, 0.05), b.real(0.15, 0.22)
+    top(b, x, z, h, h + t, "top", 0)
+    taken = []
+    for side in (np.eye(4), FLIP):
+        with b.placed(side @ pose(x - inset)):
+            taken.append(x - inset - _support(b, z - inset - 0.01, h, width))
+    if b.chance(0.45):
+        at = inset + 0.012 - z + b.maybe(0.5, 0.01, 0.1)
+        b.add(box(-taken[1], taken[0], h - b.size(0.05, 0.45), h, at, at + 0.016), "back", "frame")
+    if b.chance(0.25):
+        reach, w, drop = b.real(0.4, 1.0), b.real(0.18, 0.3), b.choose({0.0: 2, t: 1})
+        b.add(box(x - 2 * w, x, h - drop, h + t - drop, z - 0.1 * bool(drop), z + reach), "top")
+        with b.placed(pose(x - w, 0, z + reach - inset, Y, -np.pi / 2)):
+            _support(b, w - inset * 0.5, h - drop, width)
+    b.join({"side": 3, "side body": 2, "side body lid inside": 1, "": 1}, loose=0.3)
+
+
 def framed_table(b: Build) -> None:
     """Legs and aprons that come up level with the top, which drops in between or lies thin upon them."""
     x, z, h = _proportions(b)
@@ -94,7 +214,7 @@ def case_table(b: Build) -> None:
     low = h - min(b.size(0.08, 0.3), h * 0.6)
     carcass(b, x, z, low, h, open=3, drawers=4, empty=1)
     inset = b.maybe(0.5, 0.01, 0.06)
-    if b.chance(0.75):
+    if b.chance(0.6):
         bases.four_legs(b, x - inset, z - inset, low, b.size(0.01, 0.028), shelves=4)
     else:
         bases.two_ends(b, x - inset, z - inset, low, b.size(0.01, 0.022))

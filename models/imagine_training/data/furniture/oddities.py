@@ -1,0 +1,95 @@
+"""Connected things that no catalogue holds. Their layout cannot be guessed, so it must be read from the picture."""
+
+import numpy as np
+
+from imagine_models.geometry.mesh import Array
+from imagine_training.data.furniture.build import Build
+from imagine_training.data.furniture.contact import bounds
+from imagine_training.data.furniture.panels import slab
+from imagine_training.data.furniture.posts import post, stock
+from imagine_training.data.furniture.shapes import ACROSS, X, Y, Z, board, box, oval, pose, rectangle, shifted, sweep
+
+LABELS = (("side", "shelf", "back"), ("rail", "leg", "rail"))  # of boards across each axis, and of bars along it
+
+
+def scaffold(b: Build) -> None:
+    """Boards and bars on a lattice, each meeting an earlier one."""
+    cells = np.array([b.count(1, 3), b.count(2, 4), b.count(1, 2)])
+    pitch = b.size(0.18, 0.45)
+    steps = [
+        [pitch * b.size(0.6, 1.5)] * n if b.chance(0.6) else [pitch * b.size(0.5, 1.6) for _ in range(n)] for n in cells
+    ]
+    lines = [np.cumsum([0, *step]) for step in steps]
+    t, half, boards = b.size(0.005, 0.018), b.size(0.008, 0.025), b.choose({0.0: 1, 0.4: 2, 0.7: 2, 1.0: 2})
+    section, butted, twinned = stock(b, half, 0.3, 0.2), b.chance(0.7), b.chance(0.35)
+    taken: list[tuple[bool, int, Array, Array]] = []
+    wanted = b.count(4, 14) // (1 + twinned) + 1
+    for _ in range(6 * wanted):
+        flat, axis = b.chance(boards), b.choose({X: 2, Y: 3, Z: 1.2})
+        low, high = np.zeros((2, 3), int)
+        for a, n in enumerate(cells):
+            long = (a != axis) == flat
+            low[a] = b.count(0, n - long) * (not (long and b.chance(0.4)))
+            high[a] = (n if b.chance(0.4) else b.count(low[a] + 1, n)) if long else low[a]
+        if flat and axis == Z and b.chance(0.85):  # a board in front would hide the rest
+            low[Z] = high[Z] = 0
+        shared = [(f == flat and a == axis, np.minimum(high, hi) - np.maximum(low, lo)) for f, a, lo, hi in taken]
+        met = [(alike, size) for alike, size in shared if size.min() >= 0]
+        if len(taken) == wanted or (taken and not met) or any(alike and (size > 0).sum() > flat for alike, size in met):
+            continue
+        taken.append((flat, axis, low, high))
+        start, stop = (np.array([line[i] for line, i in zip(lines, at, strict=True)]) for at in (low, high))
+        trim = (min(t, half * 0.6) if butted and b.chance(0.6) else -t) * (high > low)
+        start, stop, (u, v) = start + trim, stop - trim, ACROSS[axis]
+        mesh = (
+            board(axis, start[u], stop[u], start[v], stop[v], start[axis] - t, start[axis] + t)
+            if flat
+            else sweep([start, stop], section, np.eye(3)[u])
+        )
+        mesh, label = shifted(mesh, -lines[X][-1] * twinned), LABELS[not flat][axis]
+        (b.pair if twinned and low[X] < cells[X] else b.add)(mesh, label)
+
+
+def tiers(b: Build) -> None:
+    """Plates of any shape, each held off the last by posts or fins that stand anywhere."""
+    x, z, t = b.size(0.15, 0.5), b.size(0.13, 0.35), b.size(0.012, 0.04)
+    section, rounded, alike = stock(b, b.size(0.01, 0.03), 0.5), b.chance(0.3), b.chance(0.5)
+    y, pitch, below = 0.0, b.size(0.12, 0.45), np.array([[-x, -z], [x, z]])
+    if b.chance(0.5):
+        b.add(box(-x, x, -t, 0, -z, z), "base")
+    for _ in range(b.count(2, 4)):
+        half = np.array([x, z]) * (1 if alike else np.array([b.real(0.55, 1.1), b.real(0.7, 1.1)]))
+        centre = below.mean(0) + half * (b.maybe(0.6, -0.7, 0.7), b.maybe(0.2, -0.5, 0.5))
+        low, high = np.maximum(below[0], centre - half), np.minimum(below[1], centre + half)
+        middle, (u, v) = (low + high) / 2, np.maximum((high - low) / 2 - 0.025, 0.02) * (0.68 if rounded else 1)
+        rise = pitch * (1 if alike or b.chance(0.4) else b.size(0.5, 1.6))
+        corners = [(i * u, k * v) for i in (1, -1) for k in (1, -1)]
+        with b.placed(pose(middle[0], y, middle[1])):
+            style = b.pick(posts=3, fins=2, one=1)
+            if style == "fins":
+                fins = [box(s * u - t / 2, s * u + t / 2, 0, rise, -v, v) for s in (1, b.real(-0.6, 0.6), -1)]
+                fins.append(box(t / 2 - u, u - t / 2, 0, rise, -v, t - v))
+                b.add([fin for fin in fins if b.chance(0.5)] or fins[:1], "side")
+            else:
+                spots = [(0, 0)] if style == "one" else [spot for spot in corners if b.chance(0.85)] or corners
+                b.add([post([(i, 0, k), (i, rise, k)], section).mesh for i, k in spots], "leg")
+        y += rise + t
+        outline = oval(*half, sides=20) if rounded else rectangle(*half)
+        b.add(slab(b, outline + centre, y - t, y), "shelf")
+        below = np.array([centre - half, centre + half])
+
+
+def graft(b: Build) -> None:
+    """A habit: one to three boards or bars, fixed wherever there is a flat face to take them."""
+    hosts = [piece.mesh for piece in b.pieces if len(piece.mesh.vertices) == 8]
+    for _ in range(b.count(1, 3) * bool(hosts)):
+        host = hosts[b.count(0, len(hosts) - 1)]
+        low, high = bounds([host])[:, 0]
+        size, axis = high - low, b.choose({X: 1, Y: 1, Z: 1})
+        new = np.array([side if b.chance(0.6) else side * b.real(0.3, 1) for side in size])
+        new[axis] = b.size(0.04, 0.35)
+        new[new.argmin() if b.chance(0.7) else b.count(0, 2)] = b.real(0.012, 0.03)
+        start = low + (size - new) * [b.choose({0.0: 1, 0.5: 1, 1.0: 1, b.real(0, 1): 1}) for _ in range(3)]
+        start[axis] = high[axis] if b.chance(0.5) or (axis == Y and low[Y] < new[Y]) else low[axis] - new[axis]
+        hosts.append(box(*np.stack([start, start + new], 1).ravel()))
+        b.add(hosts[-1], "other")
