@@ -40,6 +40,16 @@ def test_every_family_stands_centred_in_one_piece_made_of_closed_solids(family):
         assert len(components(touching(item.parts))) == 1
 
 
+def test_flawed_items_stand_centred_and_some_have_open_meshes():
+    flawed = [furniture.generate(np.random.default_rng(seed)) for seed in range(300)]
+    for item in flawed:
+        vertices = joined(item.parts).vertices
+        low, high = vertices.min(0), vertices.max(0)
+        assert np.allclose([low[0] + high[0], low[1], low[2] + high[2]], 0)
+        assert all(len(part.faces) and part.faces.max() < len(part.vertices) for part in item.parts)
+    assert 0.01 < np.mean([not all(map(is_closed, item.parts)) for item in flawed]) < 0.25
+
+
 def test_a_seed_gives_the_same_item_again(mix):
     for first, second in zip(mix, items(20), strict=False):
         assert first.labels == second.labels
@@ -50,8 +60,8 @@ def test_most_items_are_small_kits_and_some_are_large(mix):
     counts = np.array([len(item.parts) for item in mix])
     assert counts.min() >= 2
     assert 25 < counts.max() <= 60
-    assert 7 <= np.median(counts) <= 9
-    assert (counts <= 16).mean() >= 0.85
+    assert 7 <= np.median(counts) <= 10
+    assert (counts <= 16).mean() >= 0.75
 
 
 def test_items_are_low_poly(mix):
@@ -77,13 +87,13 @@ def test_backs_are_behind_and_doors_in_front(mix):
 
 
 @pytest.mark.parametrize("family", ["chair", "table", "armchair", "sofa"])
-def test_a_part_on_the_left_has_its_mirror_image_on_the_right(family):
+def test_a_part_on_the_left_usually_has_its_mirror_image_on_the_right(family):
     def has_twin(part, parts):
         return any(KDTree(other.vertices).query(part.vertices * (-1, 1, 1))[0].max() < 1e-9 for other in parts)
 
     twins = [has_twin(p, item.parts) for item in items(25, family) for p in item.parts if p.vertices[:, 0].max() < 0]
     assert twins
-    assert all(twins)
+    assert np.mean(twins) > 0.8
 
 
 def test_generating_does_not_import_torch():

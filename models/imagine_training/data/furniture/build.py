@@ -2,9 +2,11 @@
 
 import math
 import random
+from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import accumulate
 from typing import TypeVar
 
 import numpy as np
@@ -60,7 +62,8 @@ class Build:
         return self.real(low, high) if self.chance(probability) else 0.0
 
     def choose(self, weights: Mapping[T, float]) -> T:
-        return self._random.choices(list(weights), list(weights.values()))[0]
+        totals = list(accumulate(weights.values()))
+        return list(weights)[bisect(totals, self._random.random() * totals[-1], hi=len(totals) - 1)]
 
     def pick(self, **weights: float) -> str:
         return self.choose(weights)
@@ -106,4 +109,4 @@ class Build:
         """Whatever is added inside is moved by each of these transforms, giving one copy for each."""
         start = len(self.pieces)
         yield
-        self.pieces[start:] = [replace(p, mesh=p.mesh.moved(m)) for m in matrices for p in self.pieces[start:]]
+        self.pieces[start:] = [Piece(p.mesh.moved(m), p.label, p.joins) for m in matrices for p in self.pieces[start:]]

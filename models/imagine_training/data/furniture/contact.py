@@ -1,6 +1,7 @@
 """Which pieces touch."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 from numba import njit
@@ -14,7 +15,7 @@ TOUCH = 0.0025  # metres: enough to span the gap round a door, but not the gap b
 def bounds(meshes: Sequence[Mesh]) -> Array:
     """Lowest and highest corners (2, n, 3)."""
     vertices = np.concatenate([mesh.vertices for mesh in meshes])
-    starts = np.cumsum([0] + [len(mesh.vertices) for mesh in meshes[:-1]])
+    starts = [0, *accumulate(len(mesh.vertices) for mesh in meshes[:-1])]
     return np.array([np.minimum.reduceat(vertices, starts), np.maximum.reduceat(vertices, starts)])
 
 
@@ -112,4 +113,4 @@ def _leaders(linked: Array) -> Array:
 def components(linked: Array) -> list[Array]:
     """The members of each connected group, given links (n, n) that include the diagonal."""
     first = _leaders(linked)
-    return [np.flatnonzero(first == leader) for leader in sorted(set(first.tolist()))]
+    return [(first == leader).nonzero()[0] for leader in sorted(set(first.tolist()))]

@@ -11,6 +11,7 @@ from imagine_training.data.furniture.build import Build, Piece
 from imagine_training.data.furniture.contact import bounds
 from imagine_training.data.furniture.panels import crested, cushion, end_outline, front_panel, slatted
 from imagine_training.data.furniture.shapes import (
+    ACROSS,
     X,
     Y,
     Z,
@@ -66,6 +67,51 @@ def profile(b: Build) -> None:
                 cut[key] = extrude(outline * (-1 if style == "skirting" else 1, 1), X, -t / 2, t / 2)
         place = pose(x, low[Y], z) @ np.diag([np.copysign(1, x), 1, 1, 1])
         b.pieces[i] = replace(piece, mesh=cut[key].moved(place))
+
+
+def scallop(b: Build) -> None:
+    """Deep rails with a wavy lower edge."""
+    waves, depth, t = b.count(1, 4), b.real(0.25, 0.55), np.linspace(-1, 1, 13)
+    for i, piece, low, high in _boards(b, "rail"):
+        size, centre = high - low, (low + high) / 2
+        along, across = (X, Z) if size[X] > size[Z] else (Z, X)
+        if size[across] < 0.035 < size[Y] < size[along] / 2:
+            rise = depth * size[Y] * (1 - t**4) * (0.7 + 0.3 * np.cos(np.pi * waves * t))
+            edge = np.stack([centre[along] + t * size[along] / 2, low[Y] + rise], 1)
+            outline = [*edge, (high[along], high[Y]), (low[along], high[Y])]
+            b.pieces[i] = replace(piece, mesh=extrude(outline, across, low[across], high[across]))
+
+
+def channel(b: Build) -> None:
+    """Rails or legs of folded steel, L or U in section, open towards the middle."""
+    t, closed = b.size(0.002, 0.006), b.chance(0.5)
+    for i, piece, low, high in _boards(b, b.pick(rail=3, leg=1)):
+        size, centre = high - low, (low + high) / 2
+        axis = int(size.argmax())
+        across = list(ACROSS[axis])
+        a, c = size[across] / 2
+        if 1.5 * t < min(a, c) and max(a, c) < size[axis] / 6:
+            lip = [(-a, t - c), (-a, -c)] if closed else [(a - t, -c)]
+            outline = np.array(
+                [(a, -c), (a, c), (-a, c), (-a, c - t), (a - t, c - t), *[(a - t, t - c)] * closed, *lip]
+            )
+            outline = centre[across] + outline * np.copysign(1, centre[across])
+            b.pieces[i] = replace(piece, mesh=extrude(outline, axis, low[axis], high[axis]))
+
+
+def rebate(b: Build) -> None:
+    """Tongues on the ends of boards, or dowels standing out of them, which go into the neighbours."""
+    reach, dowels, (least, most) = b.real(0.004, 0.012), b.chance(0.5), bounds(b.meshes)
+    least, most = least.min(0), most.max(0)
+    for i, piece, low, high in list(_boards(b, *b.choose({("shelf", "base", "top"): 2, ("side",): 1, ("back",): 1}))):
+        size, axis = high - low, Y if piece.label == "side" else X
+        wide, thin = sorted({X, Y, Z} - {axis}, key=lambda a: -size[a])
+        if low[axis] - reach > least[axis] and high[axis] + reach < most[axis]:
+            half = size / 2
+            half[axis], half[thin] = half[axis] + reach, min(size[thin] / 4, 0.004)
+            half[wide] = 0.004 if dowels else half[wide] * 0.9
+            places = (low + high) / 2 + np.outer((-0.35, 0.35) if dowels else (0,), np.eye(3)[wide] * size)
+            b.pieces[i] = replace(piece, mesh=joined([piece.mesh, *(_between(p - half, p + half) for p in places)]))
 
 
 def notch(b: Build) -> None:

@@ -87,7 +87,7 @@ def disturb(b: Build, item: Item, rng: np.random.Generator) -> Item:
         parts = [Mesh(part.vertices * stretch, part.faces) for part in parts]
     if b.chance(0.4 if b.loose else 0.25):
         low, high = bounds(parts)
-        slip = b.size(0.0002, 0.002) * (rng.random((len(parts), 1)) < b.choose({1.0: 1, 0.4: 1}))
+        slip = b.size(0.0002, 0.003) * (rng.random((len(parts), 1)) < b.choose({1.0: 1, 0.4: 1}))
         moves, growth = rng.uniform(-1, 1, (2, len(parts), 3)) * slip
         growth *= 2 * b.chance(0.6) / np.maximum(high - low, 0.08)
         moves -= growth * (low + high) / 2

@@ -147,7 +147,7 @@ def ladder_rack(b: Build) -> None:
     _ladder_end(b, front, rear, levels[:: b.choose({1: 4, 2: 1, 9: 1})])
     end, bar = [p for p in b.pieces[start:] if p.mesh.vertices[0, X] > 0], _bar(b, front, 0.025)
     one = shelf(b, x + hx * b.choose({-0.9: 3, 0: 1, 1: 1}), z + hz * b.count(-1, 1) * 0.9, b.size(0.008, 0.03), 2.5)
-    ties, wheels = b.pick(none=5, top=2, all=1.2, rear=1.5, cross=1.5, panel=0.7), b.maybe(0.3 * (h < 1), 0.04, 0.09)
+    ties, wheels = b.pick(none=5, top=2, all=1.2, rear=1.5, cross=1.5, panel=1.2), b.maybe(0.3 * (h < 1), 0.04, 0.09)
     for bay in range(bays):
         with b.placed(pose(2 * x * bay)):
             for y in levels[:: 1 + bay * b.count(0, 1)]:
@@ -168,7 +168,8 @@ def ladder_rack(b: Build) -> None:
                     "brace",
                 )
             elif ties == "panel":
-                _across(b, rear, h * 0.55, rectangle(0.005, h * 0.38), "rear")
+                spine = post(rear.path + np.array([0, 0, b.maybe(0.35 * (not lean), 0.5, 1) * z]), section)
+                _across(b, spine, (h + levels[0]) / 2, rectangle(0.006, (h - levels[0]) * b.real(0.3, 0.5)), "rear")
             for piece in end * bay:
                 b.add(piece.mesh, piece.label, " ".join(piece.joins))
             if lid:

@@ -17,7 +17,7 @@ from imagine_training.data.furniture.shapes import ACROSS, Y, Z, box, extrude, l
 
 SLENDER = 2.5  # a bar is at least this many times as long as it is wide
 WIDEST_FOOT = 0.1  # metres: anything wider is the edge of a board
-CROWDED = 34  # pieces: past this, more detail would only push the kit over the limit
+CROWDED = 40  # pieces: past this, more detail would only push the kit over the limit
 # The three ways to read the corners of a box as two opposite faces.
 _OPPOSITE = np.array([[[0, 1, 2, 3], [4, 5, 6, 7]], [[0, 1, 5, 4], [3, 2, 6, 7]], [[0, 3, 7, 4], [1, 2, 6, 5]]])
 
@@ -240,12 +240,14 @@ def fuse(b: Build) -> None:
 
 # How often each habit shows in a flat pack and in a loose build, in the order in which they are applied.
 _SHARES: dict[Callable[[Build], None], tuple[float, float]] = {
-    details.crown: (0.06, 0.16), details.furnish: (0.01, 0.05), details.respace: (0.14, 0.14),
-    details.split: (0.08, 0.08), details.lose: (0.03, 0.03), details.profile: (0.25, 0.2),
-    details.notch: (0.15, 0.05), details.batten: (0.08, 0.08), details.sink: (0.08, 0.3), attach: (0.3, 0.12),
-    oddities.graft: (0.025, 0.025), regroup: (0.12, 0.05), fuse: (0.06, 0.14), overhang: (0.12, 0.12), vary: (0.2, 0.2), ease: (0.15, 0.3),
-    separate: (0.02, 0.4), shoe: (0.02, 0.22), cap: (0.02, 0.12), bracket: (0.03, 0.06), telescope: (0.04, 0.09),
-    cover: (0.03, 0.18), edge: (0.02, 0.1), tenon: (0.2, 0.04), slant: (0.18, 0.18),
+    details.crown: (0.05, 0.16), details.furnish: (0.005, 0.04), details.respace: (0.14, 0.14),
+    details.split: (0.07, 0.07), details.lose: (0.03, 0.03), details.profile: (0.22, 0.2),
+    details.scallop: (0.03, 0.07), details.channel: (0.06, 0.04), details.notch: (0.15, 0.05),
+    details.batten: (0.08, 0.08), details.rebate: (0.1, 0.01), details.sink: (0.08, 0.3),
+    oddities.graft: (0.025, 0.025), regroup: (0.1, 0.05), fuse: (0.04, 0.12), overhang: (0.12, 0.12),
+    vary: (0.15, 0.15), ease: (0.15, 0.3), separate: (0.02, 0.4), shoe: (0.03, 0.22), cap: (0.02, 0.12),
+    attach: (0.35, 0.12), bracket: (0.03, 0.06), telescope: (0.04, 0.07), cover: (0.03, 0.15), edge: (0.02, 0.1),
+    tenon: (0.2, 0.04), slant: (0.18, 0.18),
 }  # fmt: skip
 
 

@@ -87,7 +87,8 @@ def _name(join: str, labels: Sequence[str]) -> str:
 
 def pack(b: Build, touches: Array, family: str, extra_joins: int = 0) -> Item:
     """The build's kit, standing centred on the floor. `extra_joins` kinds of joint, drawn at random, are made too."""
-    joins = np.array([next((join for join in b.kit if join in piece.joins), "") for piece in b.pieces])
+    claims = {js: next((join for join in b.kit if join in js), "") for js in {piece.joins for piece in b.pieces}}
+    joins = np.array([claims[piece.joins] for piece in b.pieces])
     linked = touches & (joins[:, None] == joins) & (joins != "") | np.eye(len(joins), dtype=bool)
     for _ in range(extra_joins):
         more = linked | _one_kind(b, touches & ~linked)
@@ -98,9 +99,9 @@ def pack(b: Build, touches: Array, family: str, extra_joins: int = 0) -> Item:
     origin[1] = low[:, 1].min()
     parts, labels = [], []
     for members in components(linked):
-        members = members[np.argsort(-lengths[members], kind="stable")]
-        mesh = joined([b.pieces[i].mesh for i in members])
-        label = _name(joins[members[0]], [b.pieces[i].label for i in members])
+        pieces = [b.pieces[i] for i in sorted(members.tolist(), key=lambda i: -lengths[i])]
+        mesh = joined([piece.mesh for piece in pieces]) if len(pieces) > 1 else pieces[0].mesh
+        label = _name(joins[members[0]], [piece.label for piece in pieces])
         parts.append(Mesh(mesh.vertices - origin, mesh.faces))
         labels.append(LABELS.index(label) if label else UNLABELLED)
     return Item(tuple(parts), tuple(labels), family)

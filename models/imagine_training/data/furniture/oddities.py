@@ -1,5 +1,7 @@
 """Connected things that no catalogue holds. Their layout cannot be guessed, so it must be read from the picture."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from imagine_models.geometry.mesh import Array
@@ -12,6 +14,31 @@ from imagine_training.data.furniture.shapes import ACROSS, X, Y, Z, board, box, 
 LABELS = (("side", "shelf", "back"), ("rail", "leg", "rail"))  # of boards across each axis, and of bars along it
 
 
+def _members(b: Build, cells: list[int], wanted: int, boards: float) -> Iterator[tuple[bool, int, Array]]:
+    """Whether each is a board, its axis, and its bounds (2, 3) on the lattice. None lies in another's place."""
+    taken: list[tuple[tuple[bool, int], list[tuple[int, int]]]] = []
+    for _ in range(4 * wanted):
+        kind = flat, axis = b.chance(boards), b.choose({X: 2, Y: 3, Z: 1.2})
+        spans = []
+        for a, n in enumerate(cells):
+            if (a != axis) == flat:
+                low = b.count(0, n - 1) * b.chance(0.7)
+                spans.append((low, n if b.chance(0.3) else b.count(low + 1, n)))
+            else:
+                at = b.count(0, n) * (not (flat and a == Z and b.chance(0.85)))  # a board in front would hide the rest
+                spans.append((at, at))
+        met = []
+        for other, extents in taken:
+            shared = [min(p[1], q[1]) - max(p[0], q[0]) for p, q in zip(spans, extents, strict=True)]
+            if min(shared) >= 0:
+                met.append(other == kind and 3 - shared.count(0) > flat)
+        if not taken or (met and not any(met)):
+            taken.append((kind, spans))
+            yield flat, axis, np.array(spans).T
+            if len(taken) == wanted:
+                return
+
+
 def scaffold(b: Build) -> None:
     """Boards and bars on a lattice, each meeting an earlier one."""
     cells = np.array([b.count(1, 3), b.count(2, 4), b.count(1, 2)])
@@ -22,22 +49,8 @@ def scaffold(b: Build) -> None:
     lines = [np.cumsum([0, *step]) for step in steps]
     t, half, boards = b.size(0.005, 0.018), b.size(0.008, 0.025), b.choose({0.0: 1, 0.4: 2, 0.7: 2, 1.0: 2})
     section, butted, twinned = stock(b, half, 0.3, 0.2), b.chance(0.7), b.chance(0.35)
-    taken: list[tuple[bool, int, Array, Array]] = []
-    wanted = b.count(4, 14) // (1 + twinned) + 1
-    for _ in range(6 * wanted):
-        flat, axis = b.chance(boards), b.choose({X: 2, Y: 3, Z: 1.2})
-        low, high = np.zeros((2, 3), int)
-        for a, n in enumerate(cells):
-            long = (a != axis) == flat
-            low[a] = b.count(0, n - long) * (not (long and b.chance(0.4)))
-            high[a] = (n if b.chance(0.4) else b.count(low[a] + 1, n)) if long else low[a]
-        if flat and axis == Z and b.chance(0.85):  # a board in front would hide the rest
-            low[Z] = high[Z] = 0
-        shared = [(f == flat and a == axis, np.minimum(high, hi) - np.maximum(low, lo)) for f, a, lo, hi in taken]
-        met = [(alike, size) for alike, size in shared if size.min() >= 0]
-        if len(taken) == wanted or (taken and not met) or any(alike and (size > 0).sum() > flat for alike, size in met):
-            continue
-        taken.append((flat, axis, low, high))
+    wanted = b.count(5, 16) // (1 + twinned) + 1
+    for flat, axis, (low, high) in _members(b, cells.tolist(), wanted, boards):
         start, stop = (np.array([line[i] for line, i in zip(lines, at, strict=True)]) for at in (low, high))
         trim = (min(t, half * 0.6) if butted and b.chance(0.6) else -t) * (high > low)
         start, stop, (u, v) = start + trim, stop - trim, ACROSS[axis]

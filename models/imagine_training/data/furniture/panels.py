@@ -13,6 +13,7 @@ from imagine_training.data.furniture.shapes import (
     fillet,
     lathe,
     looped,
+    mirrored,
     oval,
     padded,
     pierced,
@@ -86,7 +87,13 @@ def seat_outline(b: Build, x: float, z: float, narrowing: float) -> Array:
 
 def shelf(b: Build, x: float, z: float, thickness: float, trays: float = 0.5) -> Mesh:
     """A board, slatted panel, row of rods or tray whose underside is on y = 0."""
-    style = b.pick(board=5, slatted=3, rods=1.2, tray=trays)
+    style = b.pick(board=5, slatted=3, rods=1.2, tray=trays, folded=0.7, wire=0.6)
+    if style == "folded":  # sheet metal, its edges turned down
+        return mirrored(tray(rectangle(x, z), -max(thickness, 0.015), 0, 0.002), Y)
+    if style == "wire":
+        wires = [box(u - 0.002, u + 0.002, 0.006, 0.01, -z, z) for u in np.linspace(-x, x, b.count(8, 18))[1:-1]]
+        wires += [box(-x, x, 0.003, 0.007, v - 0.002, v + 0.002) for v in np.linspace(-z, z, b.count(3, 8))[1:-1]]
+        return joined([pierced(rectangle(x, z), rectangle(x - 0.01, z - 0.01), Y, 0, thickness), *wires])
     if style == "slatted":
         return joined(slatted(b, Y, -x, x, -z, z, 0, max(thickness, 0.018)))
     if style == "tray":
@@ -126,6 +133,11 @@ def front_panel(style: str, x: float, y: float, thickness: float, border: float)
         return stack(outline, Z, (0, t, t, t / 2), (0, 0, border, border + 0.003))
     if style == "raised":
         return stack(outline, Z, (0, t, t, t / 2, t), (0, 0, border, border + 0.003, border * 1.5))
+    if style == "glazed":
+        return pierced(outline, rectangle(x - border, y - border), Z, 0, t)
+    if style == "gripped":
+        grip = [(x, -y), (x, y), (border * 1.5, y), (border * 1.1, y - border * 0.5)]
+        return extrude(symmetric(grip), Z, 0, t)
     if style == "bevelled":
         return stack(outline, Z, (0, t * 0.6, t), (0, 0, 0.008))
     return box(-x, x, -y, y, 0, t)

@@ -31,14 +31,25 @@ def tower(b: Build) -> None:
     x, z, pitch, low = b.size(0.12, 0.45), b.size(0.1, 0.24), b.size(0.16, 0.42), b.size(0.03, 0.12)
     section, t = stock(b, b.size(0.008, 0.022), 0.7), b.size(0.012, 0.035)
     u, v = np.array([x, z]) - section.max(0) - b.maybe(0.6, 0.003, 0.025)
-    one, levels = shelf(b, x, z, t, 8), (low + pitch * np.arange(b.count(2, 5))).tolist()
-    b.add([shifted(one, y=y) for y in levels], "shelf")
+    one, levels = shelf(b, x, z, t, 10), (low + pitch * np.arange(b.count(2, 5))).tolist()
+    b.add([shifted(one, y=y) for y in levels[1:]], "shelf")
+    b.add(shifted(one, y=low), "shelf", "foot")
+    style, w = b.pick(posts=3, angles=2, blades=1, ends=0.7), b.real(0.02, 0.045)
+    outline = {
+        "posts": section + np.array([u, v]),
+        "angles": np.array([(0, 0), (-w, 0), (-w, -0.005), (-0.005, -0.005), (-0.005, -w), (0, -w)]) + np.array([x, z]),
+        "blades": rectangle(0.005, w / 2) + np.array([x - 0.005, z - w / 2]),
+        "ends": rectangle(0.008, z * b.real(0.3, 1)) + np.array([x - 0.008, 0]),
+    }[style]
+    depth = float(one.vertices[:, Y].max())
+    start, stop = b.choose({(0.004, 0.002): 2, (depth - 0.002, 0.002): 2, (depth / 2, depth / 2): 2})
     for y0, y1 in pairwise(levels):
-        b.corners(post([(u, y0 + 0.004, v), (u, y1 + 0.002, v)], section).mesh, "leg", "side")
-        if b.chance(0.1):
+        (b.pair if style == "ends" else b.corners)(extrude(outline, Y, y0 + start, y1 + stop), "leg", "side")
+        if b.chance(0.05):
             b.pair(box(u - 0.006, u + 0.006, y1 - 0.03, y1, -v, v), "rail", "side")
     foot = castor(b, low + 0.002) if b.chance(0.45) else post([(0, 0, 0), (0, low + 0.002, 0)], section).mesh
-    b.corners(shifted(foot, u, 0, v), "leg")
+    b.corners(shifted(foot, u, 0, v), "leg", "foot")
+    b.join({"foot": 1, "": 1})
     if b.chance(0.2):
         y = levels[-1]
         grip = symmetric([(u, y, -v), (u, y + b.real(0.08, 0.25), -v)])

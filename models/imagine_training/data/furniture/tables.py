@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from imagine_models.geometry.mesh import Mesh, joined
 from imagine_training.data.furniture import bases, frames
 from imagine_training.data.furniture.build import FLIP, Build
 from imagine_training.data.furniture.fronts import Fronts
@@ -304,20 +305,33 @@ def desk(b: Build) -> None:
     b.join({"body": 1.5, "": 1}, loose=0.3)
 
 
+def _screw_leg(b: Build, h: float) -> list[Mesh]:
+    """A leg that is sold alone: a tube, then perhaps a mounting plate and an adjustable foot."""
+    r, foot, plate = b.size(0.014, 0.035), b.maybe(0.6, 0.006, 0.05), b.maybe(0.65, 0.04, 0.075)
+    solids = [leg(b, (0, foot, 0), (0, h - 0.004 * bool(plate), 0), stock(b, r, 0.7, 0)).mesh]
+    if plate:
+        solids.append(extrude(oval(plate) if b.chance(0.5) else rectangle(plate, plate), Y, h - 0.004, h))
+    if foot:
+        solids.append(lathe(r * np.array([b.real(0.8, 1.4), b.real(0.6, 1)]), (0, foot)))
+    whole = b.choose({1: 1, 2: 2, 3: 1}) if b.loose else 3
+    return [joined(solids[:whole]), *solids[whole:]]
+
+
 def corner_desk(b: Build) -> None:
-    """An L-shaped or wave-fronted top on separate legs."""
+    """A plain, L-shaped or wave-fronted top on separate legs."""
     x, z, h, t = b.real(0.6, 0.95), b.real(0.42, 0.75), b.real(0.68, 0.74), b.real(0.018, 0.035)
     arm, wing = min(b.real(0.55, 0.8), 2 * z - 0.15), b.real(0.45, 0.8)
     inner = fillet(
         [(x - wing, z), (x - wing - b.maybe(0.5, 0.1, 0.3), arm - z), (-x, arm - z)], b.maybe(0.85, 0.1, 0.4)
     )
-    r, inset = b.size(0.016, 0.03), b.real(0.05, 0.1)
-    one = leg(b, (0, 0, 0), (0, h, 0), stock(b, r, 0.7, 0)).mesh
+    inset, (one, *fittings), plain = b.real(0.05, 0.12), _screw_leg(b, h), b.chance(0.45)
+    if plain:
+        z = arm / 2 + b.maybe(0.5, 0.02, 0.1)
+        arm = 2 * z
     spots = [(inset - x, inset - z), (x - inset, inset - z), (x - inset, z - inset), (inset - x, arm - z - inset)]
-    spots += [(x - wing + inset, z - inset)] * b.chance(0.7)
-    foot = b.maybe(0.6 * b.loose, 0.01, 0.03)
+    spots += [(x - wing + inset, z - inset)] * (not plain and b.chance(0.5))
+    outline = rectangle(x, z, b.maybe(0.4, 0.02, 0.2)) if plain else np.array([(-x, -z), (x, -z), (x, z), *inner])
     with b.placed(FLIP if b.chance(0.5) else np.eye(4)):
-        b.add(extrude([(-x, -z), (x, -z), (x, z), *inner], Y, h, h + t), "top")
+        b.add(extrude(outline, Y, h, h + t), "top")
         b.add([shifted(one, u, 0, v) for u, v in spots], "leg")
-        if foot:
-            b.add([shifted(lathe((r, r), (-foot, 0)), u, 0, v) for u, v in spots], "hardware")
+        b.add([shifted(fitting, u, 0, v) for u, v in spots for fitting in fittings], "hardware")
