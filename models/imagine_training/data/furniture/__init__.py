@@ -7,36 +7,51 @@ import numpy as np
 from imagine_training.data.furniture import (
     armchairs,
     beds,
+    bentwood,
+    carved,
     cells,
     chairs,
     corners,
+    dining,
     flaws,
     frames,
     habits,
     kit,
     lounge,
+    occasional,
     oddities,
     others,
+    outdoor,
     seating,
     stands,
+    stools,
     storage,
     tables,
+    upholstery,
 )
 from imagine_training.data.furniture.build import Build
 from imagine_training.data.furniture.contact import components, touching
 from imagine_training.data.item import Item
 
 FEWEST_PARTS, MOST_PARTS = 2, 60
-USUAL_PARTS = 6  # smaller kits teach less, so only some of them are kept
+USUAL_PARTS = 7  # smaller kits teach less, so only some of them are kept
 INCOMPLETE, FASTENED = 0.04, 0.04  # the shares of items that lack a piece, and that come with screws or dowels
 EXTRA_JOINS = {0: 80, 1: 14, 2: 6}  # makers split their kits in more ways than any list of ours
 
 # Each family's weight in the mix, roughly in percent.
 _SHARES: dict[Callable[[Build], None], float] = {
-    chairs.chair: 13, chairs.garden_seat: 2.5, chairs.tube_chair: 2.5,
-    armchairs.armchair: 3.8, armchairs.plank_bench: 1, armchairs.hall_bench: 1,
-    seating.plank_chair: 4.3, seating.shell_chair: 5, seating.swivel_chair: 1.7, seating.stool: 4, seating.bench: 3,
-    seating.step_stool: 1.6, lounge.sofa: 4.5, lounge.folding: 2, lounge.lounger: 0.7,
+    chairs.chair: 10, chairs.garden_seat: 1.3, chairs.tube_chair: 1.3,
+    armchairs.armchair: 2, armchairs.plank_bench: 0.8, armchairs.hall_bench: 0.7,
+    seating.plank_chair: 2, seating.shell_chair: 3, seating.swivel_chair: 0.7, seating.stool: 1.8, seating.bench: 2,
+    seating.step_stool: 1.3, lounge.sofa: 2.2, lounge.folding: 0.6, lounge.lounger: 0.3,
+    bentwood.sprung_chair: 1.6, bentwood.cafe_chair: 1.3, bentwood.stacking_chair: 3.2,
+    dining.studio_chair: 2.6, dining.padded_chair: 2, dining.stick_chair: 1.6, dining.nursery_chair: 0.9,
+    dining.board_chair: 1, carved.carved_chair: 1, carved.ply_chair: 2.3, carved.strap_chair: 0.6,
+    carved.slatted_section: 0.6, upholstery.office_chair: 1.2, upholstery.recliner: 0.7, upholstery.club_chair: 1.8,
+    upholstery.cushioned_frame: 1, upholstery.crossed_lounge_chair: 0.3, upholstery.pouf: 0.4,
+    outdoor.deck_chair: 0.5, outdoor.folding_chair: 0.9, outdoor.director_chair: 0.25, outdoor.sun_bed: 0.6,
+    outdoor.patio_chair: 1.7, stools.rung_stool: 1.8, stools.bent_leg_stool: 0.8, stools.rack_bench: 0.9,
+    stools.storage_bench: 0.7,
     tables.table: 6.5, tables.framed_table: 1.6, tables.round_table: 2.5, tables.drawer_table: 1.4,
     tables.case_table: 1.2, tables.desk: 1.4, tables.corner_desk: 1.2, tables.trestle_table: 4.2,
     tables.slab_table: 2, tables.leaf_table: 0.6, tables.workstation: 1.5,
@@ -45,6 +60,8 @@ _SHARES: dict[Callable[[Build], None], float] = {
     storage.rack: 1.5, corners.angled_case: 1.2, corners.lapped_box: 0.6,
     cells.cube_shelf: 1.3, cells.post_cabinet: 1.6, cells.modules: 0.4,
     frames.ladder_rack: 2.3, frames.corner_stand: 0.4, frames.wall_shelf: 0.7, beds.bed: 2.2, beds.platform_bed: 1.4,
+    occasional.folding_table: 0.7, occasional.crossed_table: 1, occasional.reaching_table: 0.4, occasional.nest: 0.25,
+    occasional.stepped_stand: 0.25,
     oddities.scaffold: 4, oddities.tiers: 2, others.composition: 2,
     others.plant_stand: 0.6, others.ladder: 0.6, others.lamp: 0.3, others.planter: 0.5, others.easel: 0.4,
     stands.tower: 1.6, stands.utility_shelving: 2, stands.gallery_stand: 1, stands.bar_stool: 2.5,

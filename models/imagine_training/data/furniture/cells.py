@@ -85,7 +85,7 @@ def cube_shelf(b: Build) -> None:
             b.pair(box(x, x + wall, -reach, h + reach, -z, z), "side", "body")
         us, vs = -x + (w + t) * np.arange(columns), (cell + t) * np.arange(rows)
         lengths = [(u, u + w) for u in us] if style == "bays" else [(-x, x)]
-        b.add([box(*span, v - t, v, -inner, inner) for v in vs[1:] for span in lengths], "shelf", "body inside")
+        b.add([box(u0, u1, v - t, v, -inner, inner) for v in vs[1:] for u0, u1 in lengths], "shelf", "body inside")
         swing = b.real(0.15, 0.4) * w * (style == "staggered")
         for i, span in enumerate([(0, h)] if style in ("bays", "slotted") else [(v, v + cell) for v in vs]):
             places = [*(us[1:] + swing * (-1) ** i), *[x if i % 2 else t - x] * (not walled)]

@@ -35,6 +35,7 @@ def _inset(outline: Array, by: Array) -> Array:
 def angled_case(b: Build) -> None:
     outline, edges = _plan(b)
     h, t, low = b.choose({b.real(0.55, 0.95): 3, b.real(1, 2.1): 1}), b.real(0.014, 0.02), b.maybe(0.5, 0.05, 0.16)
+    h = min(h, 4 * float(outline.max()))
     thin, capped, shut = b.choose({t: 1, b.size(0.003, 0.012): 1}), b.chance(0.4), b.chance(0.55)
     walls = np.array([{"b": thin, "s": t}.get(edge, 0.0) for edge in edges])
     inner, fronts = _inset(outline, walls), Fronts.chosen(b, t, 0.1)

@@ -28,6 +28,8 @@ from imagine_training.data.furniture.shapes import (
     tray,
 )  # fmt: skip
 
+SQUARE = 0.85  # how far a top must reach into the corners of its box: a disc reaches 0.71
+
 
 def _boards(b: Build, *labels: str) -> Iterator[tuple[int, Piece, Array, Array]]:
     """The pieces that are square boxes, each with its lowest and highest corner."""
@@ -204,7 +206,8 @@ def crown(b: Build) -> None:
     low, high = bounds(tops)
     low, high = low.min(0), high.max(0)
     (x, _, z), t = (high - low) / 2 - b.maybe(0.5, 0.005, 0.03), b.real(0.012, 0.022)
-    if min(x, z) < 0.1:
+    corner = (np.abs(joined(tops).vertices - (low + high) / 2)[:, ::2] / (high - low)[::2]).sum(1).max()
+    if min(x, z) < 0.1 or corner < SQUARE:
         return
     style = b.pick(gallery=3, rim=1.5, cornice=3 * (high[Y] > 1.2), hutch=3 * (high[Y] < 1.1), pad=0.5,
                    mirror=1.5 * (0.5 < high[Y] < 1.1))  # fmt: skip

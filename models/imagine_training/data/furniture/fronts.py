@@ -41,7 +41,8 @@ class Fronts:
     @classmethod
     def chosen(cls, b: Build, wall: float, room: float) -> "Fronts":
         return cls(
-            b, b.pick(flat=6, framed=2.5, raised=0.7, bevelled=1, glazed=0.9, gripped=0.9), b.real(0.014, 0.02), b.real(0.03, 0.08),
+            b, b.pick(flat=6, framed=2.5, raised=0.7, bevelled=1, glazed=0.9, gripped=0.9),
+            b.real(0.014, 0.02), b.real(0.03, 0.08),
             wall * b.choose({0: 4, 1: 4, 0.5: 1}), handle(b, room) if b.chance(0.72) else None,
             b.chance(0.8 if b.loose else 0.15), b.pick(tray=5, front=3, block=1, boards=1),
             b.maybe(0.04, 0.3, 1.7), b.chance(0.2 if b.loose else 0.03),

@@ -157,10 +157,11 @@ def edge(b: Build) -> None:
 
 def separate(b: Build) -> None:
     """Handles, castors and other small clusters, in the solids that they were made from."""
-    for i, piece in _each(b, *b.choose({("handle", "hardware", "leg"): 4, ("side", "back", "rail", "arm"): 1})):
+    labels = {("handle", "hardware", "leg"): 4, ("side", "back", "rail", "arm"): 1.5, ("shelf", "top", "seat"): 1}
+    for i, piece in _each(b, *b.choose(labels)):
         vertices, faces = piece.mesh.vertices, piece.mesh.faces
         breaks = np.maximum.accumulate(faces.max(1))[:-1] < np.minimum.accumulate(faces.min(1)[::-1])[-2::-1]
-        if 0 < breaks.sum() < 8:
+        if 0 < breaks.sum() < 14:
             solids = [
                 Mesh(vertices[f.min() : f.max() + 1], f - f.min()) for f in np.split(faces, np.flatnonzero(breaks) + 1)
             ]

@@ -87,7 +87,7 @@ def tiers(b: Build) -> None:
                 spots = [(0, 0)] if style == "one" else [spot for spot in corners if b.chance(0.85)] or corners
                 b.add([post([(i, 0, k), (i, rise, k)], section).mesh for i, k in spots], "leg")
         y += rise + t
-        outline = oval(*half, sides=20) if rounded else rectangle(*half)
+        outline = oval(half[0], half[1], 20) if rounded else rectangle(*half)
         b.add(slab(b, outline + centre, y - t, y), "shelf")
         below = np.array([centre - half, centre + half])
 
