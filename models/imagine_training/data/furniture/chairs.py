@@ -7,28 +7,26 @@ from imagine_training.data.furniture import bases
 from imagine_training.data.furniture.armchairs import rockers
 from imagine_training.data.furniture.bases import SIDE, UPRIGHT, tube
 from imagine_training.data.furniture.build import Build
-from imagine_training.data.furniture.panels import (
-    cushion,
-    leaning,
-    seat_outline,
-    slab,
-    slatted,
-)  # fmt: skip
-from imagine_training.data.furniture.posts import Post, glides, infill, leg, post, stock
+from imagine_training.data.furniture.joinery import corner_blocks, seat_pan
+from imagine_training.data.furniture.panels import cushion, leaning, seat_outline, slab, slatted
+from imagine_training.data.furniture.posts import Post, glides, infill, leg, post, rail, stock
 from imagine_training.data.furniture.seating import seat_height
 from imagine_training.data.furniture.shapes import (
     Y,
     Z,
+    extrude,
     fillet,
     looped,
+    mirrored,
     oval,
     padded,
     pose,
     rectangle,
+    sheet,
     shifted,
     sweep,
     symmetric,
-)  # fmt: skip
+)
 
 BACK = "rear upper body"
 ARM = "side arm upper body"
@@ -44,9 +42,9 @@ def _rear_post(b: Build, x: float, z: float, h: float, high: float, section: Arr
     kick, rake = b.maybe(0.7, 0.04, 0.22) * h, b.maybe(0.85, 0.06, 0.3) * (high - h)
     path = [(x, 0, z - kick), (x, h - 0.08, z), (x, h + 0.03, z), (x, high, z - rake)]
     line = fillet([path[0], (x, h, z + 0.005), path[3]], 0.3) if kick and b.chance(0.45) else np.array(path)
-    return post(
-        line, section, np.interp(line[:, 1], (0, h - 0.1, h + 0.05, high), (1 - b.maybe(0.4, 0.1, 0.35), 1, 1, 1))
-    )
+    line[:, 0] += b.maybe(0.2, -0.02, 0.03) * np.maximum(line[:, 1] - h, 0) / (high - h)
+    scales = (1 - b.maybe(0.4, 0.1, 0.35), 1, 1, 1 - b.maybe(0.3, 0.1, 0.35))
+    return post(line, section, np.interp(line[:, 1], (0, h - 0.1, h + 0.05, high), scales))
 
 
 def _arms(b: Build, front: Post, rear: Post, y: float, rests: bool) -> None:
@@ -63,6 +61,29 @@ def _arms(b: Build, front: Post, rear: Post, y: float, rests: bool) -> None:
         b.pair(sweep(fillet(path, b.maybe(0.8, 0.03, 0.12)), section), "arm", ARM)
 
 
+def _seat_frame(b: Build, front: Post, rear: Post, h: float) -> None:
+    """Aprons all alike, or each of its own depth, height and bow."""
+    if b.chance(0.55):
+        bases.aprons(b, front, rear, h, b.size(0.025, 0.075))
+    else:
+        for one, other, joins in (
+            (front, rear, SIDE),
+            (front.flipped(), front, "front"),
+            (rear, rear.flipped(), "rear"),
+        ):
+            thick, half = min(b.real(0.007, 0.013), front.half.min()), b.size(0.014, 0.038)
+            flush = b.choose({0.0: 3, 0.6: 2, 1.0: 2}) * (not front.round) * (one.half[int(joins != SIDE)] - thick)
+            y, bow = (
+                h - half - b.maybe(0.25 * (joins != SIDE), 0.003, 0.03),
+                b.maybe(0.2 * (joins != SIDE), -0.025, -0.005),
+            )
+            apron = rail(
+                one, other, y, rectangle(thick, half), flush, b.tenon, bow, (b.maybe(0.15, 0.3, 0.9) * half, 0)
+            )
+            (b.pair if joins == SIDE else b.add)(apron, "rail", f"{joins} deck ring under body")
+    corner_blocks(b, front, rear, h)
+
+
 def framed_chair(b: Build, x: float, z: float, h: float, high: float, armed: float, slats: float) -> None:
     """Four legs and aprons, the rear legs rising to hold the back."""
     section = stock(b, b.size(0.011, 0.026), 0.22)
@@ -73,13 +94,14 @@ def framed_chair(b: Build, x: float, z: float, h: float, high: float, armed: flo
     reach = elbow if arms == "rests" else h
     foot = (x + b.maybe(0.1, 0.01, 0.04), 0, z + b.maybe(0.25, 0.01, 0.07))
     front = leg(b, foot, (x, reach, z), section, 0.75 * h / reach)
-    rear = _rear_post(b, x * (1 - narrowing), -z, h, high, section)
+    deeper = 1 + b.maybe(0.35 * (not front.round), 0.05, 0.5)
+    rear = _rear_post(b, x * (1 - narrowing), -z, h, high, section * (1, deeper))
     b.pair(front.mesh, "leg", f"front {SIDE}")
     b.pair(rear.mesh, "leg", f"rear {SIDE}")
-    bases.aprons(b, front, rear, h, b.size(0.025, 0.075))
+    _seat_frame(b, front, rear, h)
     if b.chance(0.55 + 0.4 * (h > 0.55)):
         bases.stretchers(b, front, rear, h, shelves=0.4)
-    if b.chance(0.02):
+    if b.chance(0.04 * (h < 0.5)):
         rockers(b, x * (1 - narrowing / 2), z, hx)
     elif b.chance(0.6) and not narrowing and abs(front.path[0, 2] + rear.path[0, 2]) < hz:
         glides(b, x, front.path[0, 2], hx)
@@ -95,7 +117,13 @@ def framed_chair(b: Build, x: float, z: float, h: float, high: float, armed: flo
         wide, z0, z1 = x + hx * 0.2, -z, z + hz * 0.2
     with b.placed(pose(z=(z0 + z1) / 2)):
         outline = seat_outline(b, wide, (z1 - z0) / 2, narrowing)
-        if style == "slatted":
+        if style == "board" and b.chance(0.3) and low == h:  # notched to pass the rear posts
+            far, cut = -z - hz - (z0 + z1) / 2, x * (1 - narrowing) - hx
+            half = [(cut, far), (cut, far + 2 * hz), (wide * (1 - narrowing), far + 2 * hz), (wide, (z1 - z0) / 2)]
+            b.add(extrude(symmetric(half), Y, low, low + t), "seat", "deck")
+        elif style == "board" and b.chance(0.3):
+            t = seat_pan(b, wide, (z1 - z0) / 2, low, narrowing, 0) - low
+        elif style == "slatted":
             b.slats(slatted(b, Y, -wide, wide, (z0 - z1) / 2, (z1 - z0) / 2, low, low + t), "seat", "deck")
         else:
             pad = style == "pad"
@@ -109,9 +137,60 @@ def framed_chair(b: Build, x: float, z: float, h: float, high: float, armed: flo
     gap, head = (high - h) * b.real(0.1, 0.4), high - b.maybe(0.4, 0.005, 0.03)
     if b.chance(0.06 + 0.05 * slats):
         _leaning_panel(b, rear, h + 0.03, high + b.maybe(0.5, 0.02, 0.15))
+    elif b.chance(0.22):
+        _shaped_back(b, rear, h + gap * b.real(0.2, 1), head)
     else:
         infill(b, rear.flipped(), rear, h + gap, head, "back", BACK, curved=x < 0.35)
     b.join(FRAME_KITS)
+
+
+def _shaped_back(b: Build, rear: Post, low: float, high: float) -> None:
+    """A crest and a lower rail, with a splat, fanned or lumbar-curved slats, a cross or a pad between them."""
+    joins, left = f"{BACK} infill", rear.flipped()
+    thick, tall, foot = (
+        min(b.real(0.007, 0.012), rear.half[1]),
+        min(b.size(0.018, 0.055), (high - low) / 5),
+        b.real(0.01, 0.022),
+    )
+    bow, wings = b.maybe(0.6, 0.01, 0.035), b.maybe(0.3, 2, 3) * rear.half[0]
+    crest = rail(
+        left,
+        rear,
+        high - tall * (0.6 if wings else 1),
+        rectangle(thick, tall),
+        0,
+        wings or b.tenon,
+        bow,
+        (0, b.maybe(0.5, 0.008, 0.04)),
+    )
+    b.add([crest, rail(left, rear, low + foot, rectangle(thick, foot), 0, b.tenon, bow)], "back", joins)
+    t = np.linspace(0, 1, 6)
+    line = rear.at(low + 1.5 * foot + t * (high - 1.4 * tall - low - 1.5 * foot))
+    room, style = line[:, 0].min() - rear.half[0], b.pick(splat=2.5, slats=4, cross=1.5, pad=1.5)
+    line[:, 0] = 0
+    line[:, 2] += b.maybe(0.5, 0.005, 0.025) * np.sin(t * np.pi)
+    if style in ("splat", "pad"):
+        widths = room * (np.array([b.real(0.15, 0.5) for _ in t]) if b.chance(0.5) else t * 0 + b.real(0.2, 0.6))
+        widths = t * 0 + room if style == "pad" else widths
+        edge = np.stack([widths, 0 * t, bow * (widths / room) ** 2], 1)
+        depth = b.real(0.015, 0.04) if style == "pad" else thick
+        grid = np.stack([line + edge * (-1, 1, 1), line, line + edge], 1) - (0, 0, bow + depth / 2)
+        b.add(sheet(grid, -depth), "back", joins)
+    elif style == "cross":
+        path = (
+            line + np.outer(np.cos(t * np.pi) if b.chance(0.5) else 1 - 2 * t, (room * 0.85, 0, 0)) - (0, 0, bow * 0.3)
+        )
+        one = sweep(path, rectangle(b.real(0.008, 0.016), thick * 0.7))
+        b.slats([one, mirrored(one)], "back", joins)
+    else:
+        count, fan, spread = b.count(2, min(round(room / 0.022), 12)), b.maybe(0.4, 0.1, 0.5), b.real(0.55, 0.95)
+        section = rectangle(room / count * b.real(0.2, 0.6) * (1 - fan), thick * 0.55)
+        for u in (np.linspace(-1, 1, count) * spread * (1 - 1 / count)).tolist():
+            us = u * (1 - fan * (1 - t))
+            if u > -1e-9:
+                (b.pair if u > 1e-9 else b.add)(
+                    sweep(line + np.stack([room * us, 0 * t, bow * (us**2 - 1)], 1), section), "back", joins
+                )
 
 
 def _leaning_panel(b: Build, rear: Post, low: float, high: float) -> None:

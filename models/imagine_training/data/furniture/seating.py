@@ -6,14 +6,7 @@ from imagine_training.data.furniture import bases
 from imagine_training.data.furniture.backs import hoop_back, loop_arms, posts_on_seat, spindle_back, spine_back
 from imagine_training.data.furniture.bases import SIDE
 from imagine_training.data.furniture.build import Build
-from imagine_training.data.furniture.panels import (
-    cushion,
-    leaning,
-    rounded_polygon,
-    seat_outline,
-    slab,
-    top,
-)  # fmt: skip
+from imagine_training.data.furniture.panels import cushion, leaning, rounded_polygon, seat_outline, slab, top
 from imagine_training.data.furniture.posts import post, rail
 from imagine_training.data.furniture.shapes import (
     X,
@@ -24,12 +17,14 @@ from imagine_training.data.furniture.shapes import (
     fillet,
     oval,
     padded,
+    pierced,
     pose,
     rectangle,
     sheet,
     shifted,
     tray,
-)  # fmt: skip
+)
+from imagine_training.data.furniture.undercarriages import swivel_base, wire_base
 
 BASE_KITS = {"side": 3, "under": 2.5, "deck": 2, "deck side": 1, "side deck": 1, "front rear": 1, "ring": 1, "": 2}
 
@@ -43,6 +38,12 @@ def seat_base(
 ) -> None:
     """Any understructure for a seat of its own strength."""
     style = b.pick(**{"legs": 4, "radial": 6 * round_seat, "tubes": 3, "pedestal": 1.5, "ends": 0, **weights})
+    if style == "pedestal" and b.chance(0.5):
+        swivel_base(b, b.real(0.2, 0.33), h)
+        return
+    if style == "tubes" and b.chance(0.55):
+        wire_base(b, x, z, h, stance)
+        return
     if style == "legs":
         bases.four_legs(b, x, z, h, b.size(0.011, 0.02 if stance else 0.028), 0.4 + 4 * (x > 0.3), stance)
     elif style == "radial":
@@ -138,7 +139,7 @@ def shell(b: Build, x: float, z: float, rise: float, cup: float, t: float, power
     ahead = wrap * np.interp(rows, (2, 8, 13), (0, 1, 0.5))
     grid = np.stack([np.outer(widths, u), ys[:, None] + np.outer(lift, edge), zs[:, None] + np.outer(ahead, edge)], 2)
     b.add(sheet(grid, -t), "seat", "deck")
-    if b.chance(0.35 if b.loose else 0.08):  # a lining nested in the shell, whole or as a seat and a back
+    if b.chance(0.45 if b.loose else 0.08):  # a lining nested in the shell, whole or as a seat and a back
         lining, pad = grid * (b.real(0.8, 0.98), 1, 1), -t - b.size(0.004, 0.05)
         lining += (0, t * 0.3, t * 0.3)
         b.add([sheet(part, pad) for part in ([lining] if b.chance(0.6) else [lining[:6], lining[7:]])], "seat")
@@ -187,8 +188,34 @@ def swivel_chair(b: Build) -> None:
         elif style == "wings":
             wing = shifted(cushion(b, z, 0.13, 0, b.real(0.04, 0.09), X), y=0.13)
             b.pair(wing.moved(pose(x - 0.03, 0, -0.02, Z, -b.maybe(0.7, 0.05, 0.4))), "arm", "body")
-    bases.pedestal(b, b.real(0.25, 0.35), h + 0.003, swivel=True)
+    swivel_base(b, b.real(0.25, 0.35), h + 0.003)
     b.join({"body": 1, "": 2})
+
+
+def _trestle_steps(b: Build, x: float, h: float, run: float, z: float) -> None:
+    """A stool of two splayed frames, tied by loose rails, with a step that rests on their stretchers."""
+    section, splay, t = (
+        rectangle(b.real(0.009, 0.016), b.real(0.016, 0.025)),
+        b.maybe(0.7, 0.01, 0.05),
+        b.real(0.014, 0.024),
+    )
+    front = post([(x + splay, 0, z + run * b.real(0.4, 1)), (x, h, z - 0.025)], section)
+    rear = post([(x + splay, 0, -z - run * b.real(0, 0.6)), (x, h, 0.025 - z)], section)
+    b.pair(front.mesh, "leg", "side")
+    b.pair(rear.mesh, "leg", "side")
+    bar, y = rectangle(b.real(0.008, 0.011), b.real(0.016, 0.028)), h * b.real(0.4, 0.55)
+    for level in (h - bar[0, 1], y - bar[0, 1]):
+        b.pair(rail(front, rear, level, bar, sink=b.tenon), "rail", "side")
+    for upright, level, share in ((front, h, 0.9), (rear, h, 0.9), (front, y, 0.7), (rear, y * b.real(0.5, 1), 0.85)):
+        if b.chance(share):
+            b.add(rail(upright.flipped(), upright, level - bar[0, 1], bar, sink=b.tenon), "rail", "deck" * (level == h))
+    outline = rectangle(x + b.real(0.015, 0.04), z + b.real(0, 0.02), b.maybe(0.5, 0.005, 0.03), 2)
+    slot = outline * (0.25, 0.12)
+    b.add(pierced(outline, slot, Y, h, h + t) if b.chance(0.5) else slab(b, outline, h, h + t), "seat", "deck")
+    wide, _, near = front.at(y)
+    wide, near = wide + section[0, 0] * b.choose({1: 1, -1: 1}), near + b.real(0, 0.09)
+    b.add(box(-wide, wide, y, y + t, near - b.real(0.12, 0.22), near), "shelf")
+    b.join({"side": 4, "side deck": 1})
 
 
 def step_stool(b: Build) -> None:
@@ -214,6 +241,9 @@ def step_stool(b: Build) -> None:
         b.add(box(-x, x, h - deep, h, 0.01, 0.01 + t), "rail")
         if b.chance(0.6):
             b.add(box(-x, x, rise - deep, rise, edges[0] - 0.02 - t, edges[0] - 0.02), "rail")
+        return
+    if b.chance(0.5):
+        _trestle_steps(b, x, h, run, tread / 2)
         return
     section, splay, z = rectangle(b.real(0.01, 0.018), b.real(0.016, 0.024)), b.maybe(0.5, 0.01, 0.04), tread / 2 - 0.02
     front = post([(x + splay, 0, z + run * (count - 1)), (x, h, z)], section)
