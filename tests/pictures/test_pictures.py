@@ -33,7 +33,7 @@ def outline_strength(item, shot, shift, kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_seed_gives_one_picture_and_another_seed_another(table, kind, framing):
     (first, second), (again,) = shots(table, kind, 2, framing=framing), shots(table, kind, 1, framing=framing)
-    assert first.pixels.shape == (160, 160, 3) and first.pixels.dtype == np.uint8
+    assert first.pixels.shape == (224, 224, 3) and first.pixels.dtype == np.uint8
     assert np.array_equal(first.pixels, again.pixels) and first.camera == again.camera
     assert not np.array_equal(first.pixels, second.pixels)
     assert first.camera.target == pytest.approx((0, 380, 0))
@@ -50,7 +50,7 @@ def test_the_picture_lines_up_with_its_camera_to_a_quarter_of_a_pixel(table, kin
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_close_picture_is_nearly_filled_by_the_item(table, kind):
     for shot in shots(table, kind, 20):
-        screen = shot.camera.project(joined(table.parts).vertices)[:, :2] / 160
+        screen = shot.camera.project(joined(table.parts).vertices)[:, :2] / 224
         assert 0.78 <= np.ptp(screen, axis=0).max() <= 0.96
         assert screen.min() > -0.01 and screen.max() < 1.01
 
@@ -75,7 +75,7 @@ def test_one_unlabelled_part_with_a_face_of_no_area_shows_at_any_size(table, kin
 
 def test_a_top_shades_the_floor_beneath_it_but_neither_itself_nor_the_floor_beside_it(table):
     top = Mesh(table.parts[0].vertices / 1000, table.parts[0].faces)
-    matrix, moments, _ = cast(top, yaw=0.0, pitch=np.pi / 2, reach=1.0, side=128, softness=0.03)
-    assert hidden(matrix, moments, 0.0, 0.0, 0.0) > 0.95
-    assert hidden(matrix, moments, 0.0, 0.76, 0.0) < 0.01
-    assert hidden(matrix, moments, 0.7, 0.0, 0.0) == 0
+    matrix, moments, _ = cast(top, yaw=0.0, pitch=np.pi / 2, reach=1.0, size=128, softness=0.03)
+    points = np.array([(0, 0, 0, 1), (0, 0.76, 0, 1), (0.7, 0, 0, 1), (9, 0, -9, 1)])
+    beneath, itself, beside, far_off = (hidden(moments, *cell) for cell in (points @ matrix.T).astype(np.float32))
+    assert beneath > 0.95 and itself < 0.01 and beside == far_off == 0

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.mesh import Array, Mesh
 from imagine_training.data.item import Item
-from imagine_training.data.pictures.chance import log_uniform
+from imagine_training.data.pictures.chance import log_uniform, pick
 from imagine_training.data.pictures.manual import manual
 from imagine_training.data.pictures.room import room
 from imagine_training.data.pictures.studio import cutout, photo
@@ -18,9 +18,14 @@ from imagine_training.data.pictures.wear import worn
 
 KINDS = ("photo", "manual", "cutout", "room")
 _PAINTERS = {"photo": photo, "manual": manual, "cutout": cutout, "room": room}
-_ROUGHNESS = {"photo": 0.3, "manual": 0.2, "cutout": 0.15, "room": 1.0}
-# The side of the user's own picture, over that of the square. A crop of a small picture is blurred by enlarging.
-_ORIGINALS = {"photo": (1.1, 6.0), "manual": (1.5, 6.0), "cutout": (0.45, 1.4), "room": (1.5, 5.0)}
+_ROUGHNESS = {"photo": 0.25, "manual": 0.12, "cutout": 0.08, "room": 0.7}
+# Ranges for the side of the user's own picture, over that of the square. A crop of a small one is blurred by enlarging.
+_ORIGINALS = {
+    "photo": {(1.8, 6.0): 5, (0.9, 1.8): 1},
+    "manual": {(2.0, 6.0): 9, (1.2, 2.0): 1},
+    "cutout": {(0.53, 0.62): 3, (0.42, 1.2): 1},
+    "room": {(1.3, 2.4): 5, (2.4, 5.0): 1},
+}
 COARSEST = 0.35  # the same, for the crop
 
 
@@ -33,7 +38,7 @@ class Shot:
 
 
 def make_picture(
-    item: Item, rng: Generator, kind: str, size: int = 160, framing: Literal["close", "whole"] = "close"
+    item: Item, rng: Generator, kind: str, size: int = 224, framing: Literal["close", "whole"] = "close"
 ) -> Shot:
     """A picture of one of `KINDS`: a user's whole picture padded with white, or a close crop of it around the item."""
     points = np.concatenate([part.vertices for part in item.parts]).T.copy()
@@ -44,7 +49,7 @@ def make_picture(
     if framing == "close":
         view = close_view(view, rng)
 
-    detail = log_uniform(rng, *_ORIGINALS[kind]) / (view.page[1] - view.page[0]).max()
+    detail = log_uniform(rng, *pick(rng, _ORIGINALS[kind])) / (view.page[1] - view.page[0]).max()
     painted = _PAINTERS[kind](unit, view, rng, round(size * min(max(detail, COARSEST), 1)))
     pixels = worn(painted, rng, size, _ROUGHNESS[kind])
     (left, top), (right, bottom) = np.rint(view.page * size).clip(0, size).astype(int)

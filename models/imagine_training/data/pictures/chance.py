@@ -10,12 +10,12 @@ T = TypeVar("T")
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
-    return math.exp(rng.uniform(math.log(low), math.log(high)))
+    return math.exp(math.log(low) + rng.random() * math.log(high / low))
 
 
 def pick(rng: Generator, weights: Mapping[T, float]) -> T:
     """A key, as likely as its weight."""
-    left = rng.uniform(0, sum(weights.values()))
+    left = rng.random() * sum(weights.values())
     for key, weight in weights.items():  # noqa: B007
         left -= weight
         if left <= 0:

@@ -1,17 +1,24 @@
 """Furniture and junk to stand around an object, made once from a fixed seed."""
 
+import colorsys
+import math
 from functools import cache
 
 import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from imagine_models.geometry.mesh import Mesh, joined, rigid
+from imagine_models.geometry.mesh import Array, Mesh, joined, rigid
+from imagine_models.geometry.raster import face_normals
 from imagine_training.data.furniture import generate
 from imagine_training.data.furniture.shapes import box, lathe
+from imagine_training.data.pictures.chance import log_uniform, sometimes
+from imagine_training.data.pictures.materials import Material, finish
+from imagine_training.data.pictures.scene import Things, things
 
-PIECES = 300
+PIECES, CORNERS = 300, 400
 MOST_FACES = 400  # a room holds a dozen pieces, and each is drawn three times
+_CUBE = box(-1, 1, -1, 1, -1, 1)
 
 
 def _furniture(rng: Generator) -> Mesh:
@@ -40,6 +47,51 @@ def _pieces() -> list[Mesh]:
     return [mesh for mesh in meshes if len(mesh.faces) <= MOST_FACES]
 
 
-def piece(rng: Generator) -> Mesh:
-    """Something about a unit in size that stands on the origin."""
-    return _pieces()[rng.integers(len(_pieces()))]
+def turned(angle: float, size: float) -> Array:
+    """The matrix that scales rows of points and turns them about the upright."""
+    cos, sin = size * math.cos(angle), size * math.sin(angle)
+    return np.array([[cos, 0, -sin], [0, size, 0], [sin, 0, cos]])
+
+
+def _piece(rng: Generator, size: float, place: Array | tuple[float, float, float]) -> Mesh:
+    mesh = _pieces()[rng.integers(len(_pieces()))]
+    angle = rng.integers(4) * math.pi / 2 + sometimes(rng, 0.4, 0, math.pi)
+    return Mesh(mesh.vertices @ turned(angle, size) + place, mesh.faces)
+
+
+@cache
+def _corners() -> list[Things]:
+    rng, corners = np.random.default_rng(1), []
+    for _ in range(CORNERS):
+        places = rng.uniform((-1.8, 0, -1.7), (1.8, 0, -0.5), (rng.integers(3, 12), 3))
+        meshes = [_piece(rng, rng.uniform(0.4, 1.1), place) for place in places]
+        corners.append(things(meshes, [finish(rng) for _ in meshes]))
+    return corners
+
+
+def corner(rng: Generator) -> Things:
+    """Some furniture, each piece about a unit in size, that stands on y = 0 and behind z = 0."""
+    return _corners()[rng.integers(CORNERS)]
+
+
+def props(body: Things, rng: Generator) -> Things:
+    """A few small things that stand on the level faces of a body, or lie on the floor around it."""
+    points = body.mesh.vertices[body.mesh.faces]
+    normals, areas = face_normals(body.mesh.vertices, body.mesh.faces)
+    level = np.cumsum(areas * (normals[:, 1] > 0.99))
+    meshes = []
+    for _ in range(rng.integers(1, 4)):
+        place = rng.uniform(-0.6, 0.6), points[..., 1].min(), rng.uniform(-0.6, 0.3)
+        if level[-1] > 0 and rng.random() < 0.5:
+            place = rng.dirichlet((3, 3, 3)) @ points[np.searchsorted(level, rng.random() * level[-1])]
+        meshes.append(_piece(rng, log_uniform(rng, 0.04, 0.17), place))
+    return things(meshes, [finish(rng) for _ in meshes])
+
+
+def markers(body: Things, rng: Generator) -> Things:
+    """Bright specks on and about a body, like stickers, caps, and the handles that a 3D program draws."""
+    vertices, half, count = body.mesh.vertices, log_uniform(rng, 0.006, 0.02), rng.integers(2, 7)
+    places = vertices[rng.integers(len(vertices), size=count)]
+    places[:2] = rng.uniform(-0.4, 0.4, (2, 3)) * (1, 0, 1) + (0, vertices[:, 1].min() + half, 0)
+    meshes = [Mesh(_CUBE.vertices * half + place, _CUBE.faces) for place in places]
+    return things(meshes, [Material(colorsys.hsv_to_rgb(rng.random(), 0.9, 1)) for _ in meshes])

@@ -11,25 +11,30 @@ from imagine_models.geometry.mesh import Array
 from imagine_training.data.item import Item
 from imagine_training.data.pictures.chance import log_uniform, pick, sometimes
 from imagine_training.data.pictures.lines import Pen
-from imagine_training.data.pictures.materials import WHITE, Material, accented, scaled
-from imagine_training.data.pictures.shading import Light, Scene, fine_samples, render
+from imagine_training.data.pictures.materials import BLACK, WHITE, Material, accented, scaled, screwed_parts, studded
+from imagine_training.data.pictures.render import fine_samples, render
+from imagine_training.data.pictures.scene import Lamp, Light, Scene, things
 from imagine_training.data.pictures.textures import texture
 from imagine_training.data.pictures.views import View
 
 SPRITES = 48  # of each sort
+_PAPER = Material(WHITE)
 
 
 def manual(item: Item, view: View, rng: Generator, size: int) -> Array:
     # Widths are chosen on the page, so they grow in a crop, and stop short of vanishing in a small picture.
     page_side = size * (view.page[1] - view.page[0]).max()
-    width = max(log_uniform(rng, 0.001, 0.0038) * page_side, 0.16)
-    pen = Pen(width * (1 + sometimes(rng, 0.55, 0.2, 1.2)), width, width * (rng.random() < 0.85))
-    light = Light()
-    if rng.random() < 0.06:
-        light = Light(scaled(WHITE, 0.8), scaled(WHITE, 0.3), yaw=rng.uniform(-1.5, 1.5))
-    scene = Scene(
-        item.parts, _fills(item, rng, width / size), light, pen=pen, ink=sometimes(rng, 0.4, 0, 0.3), smooth=False
-    )
+    width = max(log_uniform(rng, *pick(rng, {(0.0011, 0.0024): 6, (0.0007, 0.004): 1})) * page_side, 0.16)
+    bold = width * (1 + sometimes(rng, 0.7, 0.2, 1.2))
+    step = bold if rng.random() < 0.75 else width
+    unseen = pick(rng, {0.0: 5, rng.random(): 3, 1.0: 1}), sometimes(rng, 0.25, 0, 0.6), rng.random()
+    pen = Pen(bold, step, width * (1 - sometimes(rng, 0.3, 0, 0.5)), width, width, *unseen)
+    fills, light = _fills(item, rng, width / size), Light()
+    if rng.random() < 0.03:
+        light = Light(scaled(WHITE, 0.8), Lamp(scaled(WHITE, 0.3), rng.uniform(-1.5, 1.5)))
+    blank = light == Light() and all(fill == _PAPER for fill in fills)
+    ink = sometimes(rng, 0.7, 0, 0.2)
+    scene = Scene(things(item.parts, fills), None if blank else light, pen=pen, ink=ink, smooth=False)
     pixels = render(scene, view.camera, size, fine_samples(size))
     if rng.random() < 0.92:
         _letter(pixels, view.page * size, view.box * size, rng)
@@ -37,15 +42,21 @@ def manual(item: Item, view: View, rng: Generator, size: int) -> Array:
 
 
 def _fills(item: Item, rng: Generator, width: float) -> list[Material]:
-    plain = Material(WHITE if rng.random() < 0.95 else scaled(WHITE, rng.uniform(0.75, 0.95)))
-    if rng.random() < 0.25:
-        plain = plain._replace(marks=texture(rng, "screws"), marks_repeat=rng.uniform(1, 1.6), opacity=0.7)
-    style = pick(rng, {"": 70, "grey": 12, "grooves": 15, "mesh": 3})
-    special = Material(scaled(WHITE, rng.uniform(0.6, 0.9))) if style == "grey" else plain
-    if style in ("grooves", "mesh"):
-        repeat, opacity = rng.uniform(1.5, 4.5), min(500 * width, 1)
-        special = plain._replace(marks=texture(rng, style), marks_repeat=repeat, opacity=opacity)
-    return [(special if flag else plain)._replace(offset=rng.random()) for flag in accented(item.labels, rng)]
+    plain = _PAPER if rng.random() < 0.97 else Material(scaled(WHITE, rng.uniform(0.75, 0.95)))
+    fills = [plain] * len(item.parts)
+    if rng.random() < 0.35:
+        screwed = studded(plain, rng, BLACK)._replace(offset=rng.random())
+        if not screwed.spacing and rng.random() < 0.6:
+            screwed = screwed._replace(stud=screwed.stud * log_uniform(rng, 1, 2.5), hollow=1)
+        fills = [screwed if flag else plain for flag in screwed_parts(item.labels, rng)]
+    style = pick(rng, {"": 72, "grey": 7, "grooves": 16, "mesh": 3, "screws": 2})
+    if not style:
+        return fills
+    special = Material(scaled(WHITE, rng.uniform(0.65, 0.92)))
+    if style != "grey":
+        repeat, opacity = log_uniform(rng, 0.9, 4.5), min(400 * width, 0.5 if style == "mesh" else 1)
+        special = plain._replace(marks=texture(rng, style), marks_repeat=repeat, opacity=opacity, offset=rng.random())
+    return [special if flag else fill for fill, flag in zip(fills, accented(item.labels, rng), strict=True)]
 
 
 def _letter(pixels: Array, page: Array, box: Array, rng: Generator) -> None:

@@ -31,6 +31,10 @@ class Material(NamedTuple):
     sheen: float = 0.0  # how much of the surroundings it mirrors
     turn: float = 0.0  # of both textures, in radians
     offset: float = 0.0
+    stud: float = 0.0  # the radius of screw heads or holes in `ink`, which lie `inset` from the part's ends
+    inset: float = 0.0
+    spacing: float = 0.0  # of a row of them along a panel
+    hollow: int = 0  # whether they are drawn as rings
 
 
 _RECORD = np.dtype(
@@ -42,8 +46,9 @@ _ACCENTS = {
     ("seat",): 2, ("seat", "back"): 3, ("seat", "back", "arm"): 2, ("top",): 3, ("top", "shelf"): 2,
     ("door", "drawer"): 3, ("leg",): 2, ("leg", "rail", "frame", "base"): 4, ("back",): 1,
 }  # fmt: skip
-_FINISHES = {"white": 22, "black": 15, "grey": 8, "wood": 32, "paint": 12, "cloth": 5, "print": 2, "chrome": 2}
-_ACCENT_FINISHES = {"white": 14, "black": 16, "grey": 8, "wood": 18, "paint": 12, "cloth": 12, "print": 8, "chrome": 12}
+_UPRIGHTS = {LABELS.index(name) for name in ("leg", "side", "frame", "arm")}
+_FINISHES = {"white": 25, "black": 15, "grey": 8, "wood": 32, "paint": 12, "cloth": 5, "print": 1, "chrome": 2}
+_ACCENT_FINISHES = {"white": 14, "black": 16, "grey": 8, "wood": 18, "paint": 12, "cloth": 12, "print": 5, "chrome": 12}
 
 
 def records(materials: Sequence[Material]) -> Array:
@@ -65,36 +70,44 @@ def finish(rng: Generator, name: str | None = None) -> Material:
     name = name or pick(rng, _FINISHES)
     sheen = log_uniform(rng, 0.02, 0.25)
     if name == "black":
-        sheen = rng.uniform(0.05, 0.3)
+        sheen = rng.uniform(0.03, 0.3)
     if name == "white":
         return Material(colorsys.hsv_to_rgb(rng.uniform(0.08, 0.2), sometimes(rng, 0.6, 0, 0.08), rng.uniform(0.88, 1)))
     if name in ("black", "grey"):
-        value = rng.uniform(0.05, 0.22) if name == "black" else rng.uniform(0.25, 0.85)
+        value = rng.uniform(0.02, 0.2) if name == "black" else rng.uniform(0.25, 0.85)
         return Material(colorsys.hsv_to_rgb(rng.random(), rng.uniform(0, 0.25) * (1 - value), value), sheen=sheen)
     if name == "chrome":
-        return Material(scaled(WHITE, rng.uniform(0.15, 0.45)), sheen=rng.uniform(0.4, 0.8))
+        return Material(scaled(WHITE, rng.uniform(0.15, 0.6)), sheen=rng.uniform(0.3, 0.8))
     if name == "wood":
-        value = rng.uniform(*pick(rng, {(0.75, 0.97): 1, (0.25, 0.8): 1}))
-        hue, saturation = 0.03 + 0.055 * value + rng.uniform(-0.015, 0.03), rng.uniform(0.45, 0.85) - 0.3 * value**3
-        dark = rng.uniform(0.05, 0.65 - 0.35 * value)
+        value = rng.uniform(*pick(rng, {(0.75, 0.97): 1.3, (0.25, 0.8): 1}))
+        hue, saturation = 0.035 + 0.06 * value + rng.uniform(-0.018, 0.025), rng.uniform(0.42, 0.8) - 0.27 * value**3
+        dark = rng.uniform(0.08, 0.85 - 0.5 * value)
         light = colorsys.hsv_to_rgb(hue, saturation, value)
         grain = colorsys.hsv_to_rgb(hue - 0.04 * dark, min(saturation + dark / 2, 1), value * (1 - dark))
-        return Material(light, grain, texture(rng, "wood"), log_uniform(rng, 0.7, 2.5), sheen=sheen * (1.1 - value))
+        return Material(light, grain, texture(rng, "wood"), log_uniform(rng, 0.6, 2.2), sheen=sheen * (1.1 - value))
     colour = any_colour(rng)
     if name == "paint":
         return Material(colour, sheen=sheen)
     if name == "cloth":
-        weave = texture(rng, pick(rng, {"cloth": 3, "clouds": 2, "mesh": 1}))
+        weave = texture(rng, pick(rng, {"cloth": 3, "clouds": 2, "mesh": 0.7, "wicker": 1}))
         return Material(colour, scaled(colour, rng.uniform(0.4, 0.85)), weave, log_uniform(rng, 1, 4))
     second = any_colour(rng) if rng.random() < 0.6 else scaled(WHITE, 0.95)
     return Material(colour, second, texture(rng, pick(rng, {"stripes": 3, "blots": 1})), log_uniform(rng, 1, 4))
 
 
-def marked(material: Material, rng: Generator, name: str) -> Material:
-    """The material with "screws" or "grooves", which pictures show and meshes lack."""
-    ink = scaled(WHITE, 0.7) if name == "screws" and rng.random() < 0.3 else scaled(material.colour, 0.3)
-    repeat = rng.uniform(0.9, 1.5) if name == "screws" else rng.uniform(1.5, 4)
-    return material._replace(ink=ink, marks=texture(rng, name), marks_repeat=repeat, opacity=rng.uniform(0.3, 1))
+def studded(material: Material, rng: Generator, ink: Colour) -> Material:
+    """The material with screw heads or rows of holes, which pictures show and meshes lack."""
+    spacing = sometimes(rng, 0.3, 0.018, 0.06)
+    stud = rng.uniform(0.0015, 0.003) if spacing else log_uniform(rng, 0.0025, 0.007)
+    inset, opacity = log_uniform(rng, 0.015, 0.12), rng.uniform(0.5, 1)
+    return material._replace(ink=ink, opacity=opacity, stud=stud, inset=inset, spacing=spacing)
+
+
+def _grooved(material: Material, rng: Generator) -> Material:
+    """The material with lines within a part, as between the boards of a panel."""
+    marks, repeat = texture(rng, pick(rng, {"grooves": 5, "screws": 1})), log_uniform(rng, 0.6, 4)
+    ink = scaled(material.colour, 0.3 + 0.4 * min(material.colour))
+    return material._replace(ink=ink, marks=marks, marks_repeat=repeat, opacity=rng.uniform(0.3, 1))
 
 
 def accented(labels: Sequence[int], rng: Generator) -> list[bool]:
@@ -107,11 +120,21 @@ def accented(labels: Sequence[int], rng: Generator) -> list[bool]:
     return [name in group for name in names]
 
 
+def screwed_parts(labels: Sequence[int], rng: Generator) -> list[bool]:
+    """The parts that screws go through: mostly uprights."""
+    return [label in _UPRIGHTS or rng.random() < 0.15 for label in labels]
+
+
 def dress(labels: Sequence[int], rng: Generator, accent_chance: float) -> list[Material]:
     """A material for each part."""
-    main = marked(finish(rng), rng, "screws") if rng.random() < 0.35 else finish(rng)
-    grooved = marked(main, rng, "grooves") if rng.random() < 0.15 else main
-    materials = [grooved if flag else main for flag in accented(labels, rng)]
+    main = finish(rng)
+    materials = [main] * len(labels)
+    if rng.random() < 0.4:
+        screwed = studded(main, rng, scaled(WHITE, 0.7) if rng.random() < 0.3 else scaled(main.colour, 0.25))
+        materials = [screwed if flag else main for flag in screwed_parts(labels, rng)]
+    if rng.random() < 0.18:
+        grooved = _grooved(main, rng)
+        materials = [grooved if flag else old for old, flag in zip(materials, accented(labels, rng), strict=True)]
     for chance in (accent_chance, accent_chance / 4):
         if rng.random() < chance:
             accent = finish(rng, pick(rng, _ACCENT_FINISHES))
@@ -120,7 +143,7 @@ def dress(labels: Sequence[int], rng: Generator, accent_chance: float) -> list[M
         metal = finish(rng, pick(rng, {"chrome": 1, "black": 1, "grey": 1}))
         fittings = LABELS.index("handle"), LABELS.index("hardware")
         materials = [metal if label in fittings else old for old, label in zip(materials, labels, strict=True)]
-    unevenness = sometimes(rng, 0.5, 0, 0.08) if materials[0].pattern != PLAIN else 0.0
+    unevenness = sometimes(rng, 0.6, 0, 0.15) if materials[0].pattern != PLAIN else 0.0
     return [
         material._replace(colour=scaled(material.colour, 1 - unevenness * rng.random()), offset=rng.random())
         for material in materials

@@ -1,260 +1,185 @@
-"""Turns meshes, materials and light into pixels.
+"""The colour of points on surfaces, as display values from 0 to 1.
 
-Lengths are in object diagonals and colours are display values from 0 to 1. Visibility is supersampled, but a face is
-shaded only once in each pixel that it touches.
+Points of one material are shaded a batch at a time, in short passes of single precision and without branches, which
+the compiler turns into vector instructions.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
-from numba import njit
+from numba import carray, njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numpy import float32 as f32
 
-from imagine_models.geometry.camera import Camera
-from imagine_models.geometry.mesh import Array, Mesh, joined
-from imagine_models.geometry.raster import CREASE, draw, face_normals
-from imagine_training.data.pictures.lines import Pen, strokes
-from imagine_training.data.pictures.materials import PLAIN, WHITE, Colour, Material, records
-from imagine_training.data.pictures.shadows import Shadow, affine, cast, hidden
-from imagine_training.data.pictures.textures import atlas, look_up
-from imagine_training.data.pictures.views import enlarged
+from imagine_models.geometry.mesh import Array
+from imagine_training.data.pictures.materials import PLAIN, Colour
+from imagine_training.data.pictures.scene import Lamp, Light
+from imagine_training.data.pictures.shadows import Shadow, affine, hidden, row_of
+from imagine_training.data.pictures.surfaces import ROWS
+from imagine_training.data.pictures.textures import look_up
 
-HORIZON = 0.02  # a plane ends where things look this much smaller than at the object
-_NO_SHADOW = Shadow(np.zeros((3, 4)), np.zeros((1, 1, 3), np.float32), 0.0)
+BATCH, FIELDS = 256, 26
+# What is known of each point in a batch. The normal, the texture position and the face's limits follow `face_maps`.
+X, Y, Z, NX, NY, NZ, U, V, LONG, WIDE, STUDS, FOOTPRINT, VX, VY, VZ, COSINE = range(16)
+KEY, SIDE, SKY, DIFFUSE, BLEND, INKED, MIRRORED, RED = range(16, 24)
+ZERO, HALF, ONE, TWO = f32(0), f32(0.5), f32(1), f32(2)
+NARROW = f32(0.03)  # half the width of a face too narrow for grooves or a row of holes
 
-
-class Light(NamedTuple):
-    """A key lamp from `yaw` and `pitch`, a fill lamp at the camera, and ambient light."""
-
-    ambient: Colour = WHITE
-    key: Colour = (0.0, 0.0, 0.0)
-    fill: float = 0.0
-    yaw: float = 0.0
-    pitch: float = 1.0
-    shadow: float = 0.0  # how much of the key lamp a shadow takes away
-    softness: float = 0.0
-    occlusion: float = 0.0  # how much ambient light is lost under things
-    dapple: float = 0.0  # how much of the key lamp things outside the picture take away, in the texture `gobo`
-    gobo: int = 0
-    gobo_repeat: float = 0.2
-    gobo_blur: float = 0.0
-    phase: float = 0.0  # shifts the gobo and the mirrored surroundings
-    reach: float = 0.55  # how far from the object things cast shadows
+_inlined = njit(cache=True, nogil=True, fastmath=True, error_model="numpy", forceinline=True, _nrt=False)
 
 
-@dataclass(frozen=True)
-class Scene:
-    """`planes` (n, 4) are floor and walls, as unit normals and offsets. `materials` are the meshes', then theirs."""
+@intrinsic
+def _stack(_: Any) -> Any:
+    """Room for a batch. On the stack it can overlap no array, which the compiler must know to vectorise look-ups."""
 
-    meshes: Sequence[Mesh]
-    materials: Sequence[Material]
-    light: Light
-    planes: Array = field(default_factory=lambda: np.zeros((0, 4)))
-    background: Colour = WHITE
-    pen: Pen | None = None
-    ink: float = 0.0  # what the pen multiplies the picture by
-    smooth: bool = True
+    def build(context: Any, builder: Any, *_: Any) -> Any:
+        return cgutils.alloca_once(builder, context.get_data_type(types.float32), size=FIELDS * BATCH)
+
+    return types.CPointer(types.float32)(), build
 
 
-def fine_samples(size: int) -> int:
-    """Samples along a pixel's side for a picture that was shrunk from a larger one, and so shows no jaggies."""
-    return 3 if size <= 256 else 2
-
-
-def render(scene: Scene, camera: Camera, size: int, samples: int = 2) -> Array:
-    """The picture (size, size, 3) float32 of a camera that looks at the origin and sees the unit square."""
-    fine, light, whole = enlarged(camera, size * samples), scene.light, joined(scene.meshes)
-    drawing = draw(scene.meshes, fine, size * samples, size * samples)
-    world_from_screen = np.linalg.inv(fine.screen_from_world)
-    if scene.pen is not None:
-        cover = strokes(drawing.edges, drawing.face, drawing.nearness, drawing.normals, scene.pen, samples)
-    _enclose(drawing.face, drawing.nearness, scene.planes @ world_from_screen, world_from_screen, len(drawing.owner))
-
-    materials = records(scene.materials)
-    normals = np.concatenate([drawing.normals, scene.planes[:, :3]])
-    owner = np.concatenate([drawing.owner, len(scene.meshes) + np.arange(len(scene.planes))])
-    seen, spots = _fragments(drawing.face, drawing.nearness, world_from_screen, samples)
-    maps = _face_maps(whole.vertices, whole.faces, normals, owner, materials, seen[:, 2].copy(), scene.smooth)
-    detail = int(np.sqrt(size * light.reach) * 12)
-    key = cast(whole, light.yaw, light.pitch, light.reach, detail, light.softness) if light.shadow else _NO_SHADOW
-    sky = cast(whole, camera.yaw, 1.25, light.reach, detail // 2, 0.045) if light.occlusion else _NO_SHADOW
-
-    pixels = np.tile(np.array(scene.background, np.float32), (size, 1))[None].repeat(size, axis=0)
-    sight = camera.eye, camera.scale * size, np.array(scene.background)
-    _shade(pixels, seen, spots, normals, owner, maps, materials, atlas(), light, key, sky, *sight)
-    if scene.pen is not None:
-        pixels *= (1 + np.float32(scene.ink - 1) * cover).repeat(3).reshape(pixels.shape)
-    return pixels
-
-
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _enclose(face: Array, nearness: Array, planes: Array, world_from_screen: Array, first: int) -> None:
-    """Draw endless planes, given in screen coordinates, as faces numbered from `first`."""
-    for index in range(len(planes)):
-        a, b, c, d = planes[index]
-        e, f, g, h = world_from_screen[3]
-        for row in range(len(face)):
-            start, size = -(b * (row + 0.5) + d) / c, f * (row + 0.5) + h
-            for column in range(len(face)):
-                near = start - a / c * (column + 0.5)
-                if (near > nearness[row, column]) & (size + e * (column + 0.5) + g * near > HORIZON):
-                    nearness[row, column], face[row, column] = near, first + index
-
-
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _fragments(face: Array, nearness: Array, world_from_screen: Array, samples: int) -> tuple[Array, Array]:
-    """Each run of samples that show one face in one pixel.
-
-    Returns its row, column and face (n, 3), and its place in the world, apparent size and share of the pixel (n, 5).
-    """
-    seen, spots = np.empty((face.size, 3), np.int32), np.empty((face.size, 5), np.float32)
-    count = 0
-    for row in range(len(face) // samples):
-        for column in range(len(face) // samples):
-            last = -1
-            for i in range(row * samples, (row + 1) * samples):
-                for j in range(column * samples, (column + 1) * samples):
-                    if face[i, j] < 0:
-                        continue
-                    if face[i, j] != last:
-                        last = face[i, j]
-                        seen[count, 0], seen[count, 1], seen[count, 2] = row, column, last
-                        spots[count, 0] = spots[count, 1] = spots[count, 2] = spots[count, 4] = 0
-                        count += 1
-                    spots[count - 1, 0] += j + 0.5
-                    spots[count - 1, 1] += i + 0.5
-                    spots[count - 1, 2] += nearness[i, j]
-                    spots[count - 1, 4] += 1
-    for index in range(count):
-        share = spots[index, 4]
-        x, y, near = spots[index, 0] / share, spots[index, 1] / share, spots[index, 2] / share
-        size = affine(world_from_screen, 3, x, y, near)
-        for axis in range(3):
-            spots[index, axis] = affine(world_from_screen, axis, x, y, near) / size
-        spots[index, 3], spots[index, 4] = size, share / samples**2
-    return seen[:count], spots[:count]
-
-
-@njit(cache=True, nogil=True, fastmath=True, inline="always")
-def _dot(one: Array, i: int, other: Array, j: int) -> float:
-    return one[i, 0] * other[j, 0] + one[i, 1] * other[j, 1] + one[i, 2] * other[j, 2]
-
-
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _face_maps(
-    vertices: Array, faces: Array, normals: Array, owner: Array, materials: Array, shown: Array, smooth: bool
-) -> Array:
-    """For each face shown, five rows of affine maps (5 F, 4) from a point on it to its normal and texture position."""
-    low, high = np.full((len(materials), 3), 1e3), np.full((len(materials), 3), -1e3)
-    latest, previous = np.full(len(vertices), -1), np.empty(faces.size, np.int64)  # the corners around each vertex
-    for corner in range(faces.size):
-        vertex, part = faces[corner // 3, corner % 3], owner[corner // 3]
-        previous[corner], latest[vertex] = latest[vertex], corner
-        for axis in range(3):
-            low[part, axis] = min(low[part, axis], vertices[vertex, axis])
-            high[part, axis] = max(high[part, axis], vertices[vertex, axis])
-
-    maps, done = np.zeros((5 * len(normals), 4)), np.zeros(len(normals), np.bool_)
-    bent, sides = np.empty((3, 3)), np.empty((2, 3))
-    areas = face_normals(vertices, faces)[1]  # weights, so that a bevel does not bend the board beside it
-    for index in shown:
-        if done[index]:
-            continue
-        done[index], part, row = True, owner[index], 5 * index
-        # Textures are projected along the axis nearest the normal, with the grain along the part's longer side.
-        x, y, z = abs(normals[index, 0]), abs(normals[index, 1]), abs(normals[index, 2])
-        u, v = (2, 1) if x > max(y, z) else (0, 2) if y > z else (0, 1)
-        if high[part, v] - low[part, v] > high[part, u] - low[part, u]:
-            u, v = v, u
-        cos, sin = np.cos(materials[part].turn), np.sin(materials[part].turn)
-        maps[row + 3, u], maps[row + 3, v], maps[row + 4, u], maps[row + 4, v] = cos, sin, -sin, cos
-        maps[row + 3, 3], maps[row + 4, 3] = materials[part].offset * 7, materials[part].offset * 31
-        for axis in range(3):
-            maps[row + axis, 3] = normals[index, axis]
-        if not smooth or index >= len(faces):
-            continue
-        for k in range(3):
-            bent[k, 0] = bent[k, 1] = bent[k, 2] = 0
-            corner = latest[faces[index, k]]
-            while corner >= 0:
-                if _dot(normals, index, normals, corner // 3) > CREASE:
-                    for axis in range(3):
-                        bent[k, axis] += normals[corner // 3, axis] * areas[corner // 3]
-                corner = previous[corner]
-            length = np.sqrt(_dot(bent, k, bent, k)) + 1e-30
-            for axis in range(3):
-                bent[k, axis] /= length
-                if k:
-                    sides[k - 1, axis] = vertices[faces[index, k], axis] - vertices[faces[index, 0], axis]
-        aa, ab, bb = _dot(sides, 0, sides, 0), _dot(sides, 0, sides, 1), _dot(sides, 1, sides, 1)
-        for axis in range(3):
-            one, other = bent[1, axis] - bent[0, axis], bent[2, axis] - bent[0, axis]
-            for k in range(3):
-                slope = (bb * one - ab * other) * sides[0, k] + (aa * other - ab * one) * sides[1, k]
-                maps[row + axis, k] = slope / (aa * bb - ab * ab + 1e-24)
-            maps[row + axis, 3] = bent[0, axis] - _dot(maps, row + axis, vertices, faces[index, 0])
-    return maps
-
-
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _shade(
-    pixels: Array, seen: Array, spots: Array, normals: Array, owner: Array, maps: Array, materials: Array,
-    sheets: Array, light: Light, key: Shadow, sky: Shadow, eye: Array, scale: float, background: Array,
-) -> None:  # fmt: skip
-    """Replace each fragment's share of the background in `pixels` with its colour."""
-    key_matrix, key_moments, key_cell = key
-    sky_matrix, sky_moments, sky_cell = sky
-    east, north = np.sin(light.yaw), np.cos(light.yaw)
-    lx, ly, lz = east * np.cos(light.pitch), np.sin(light.pitch), north * np.cos(light.pitch)
-    fx, fy, fz = eye / np.sqrt((eye**2).sum())
+@njit(cache=True, nogil=True)
+def by_part(seen: Array, owner: Array, parts: int) -> tuple[Array, Array]:
+    """The order that sorts fragments by part, and where each part starts in it (parts + 1,)."""
+    starts, order = np.zeros(parts + 2, np.uint32), np.empty(len(seen), np.uint32)
     for index in range(len(seen)):
-        face, x, y, z = seen[index, 2], spots[index, 0], spots[index, 1], spots[index, 2]
-        material, row = materials[owner[face]], 5 * face
-        vx, vy, vz = eye[0] - x, eye[1] - y, eye[2] - z
-        unit = 1 / np.sqrt(vx * vx + vy * vy + vz * vz)
+        starts[np.uint64(owner[seen[index, 1]] + 2)] += 1
+    for part in range(parts):
+        starts[part + 2] += starts[part + 1]
+    for index in range(len(seen)):
+        slot = np.uint64(owner[seen[index, 1]] + 1)
+        order[starts[slot]] = index
+        starts[slot] += 1
+    return order, starts[:-1]
+
+
+@_inlined
+def _towards(lamp: Lamp) -> tuple[f32, f32, f32]:
+    level = np.cos(lamp.pitch)
+    return f32(np.sin(lamp.yaw) * level), f32(np.sin(lamp.pitch)), f32(np.cos(lamp.yaw) * level)
+
+
+@_inlined
+def _illuminate(w: Array, count: int, light: Light, eye: Array, scale: float) -> None:
+    """Unit normals and lines of sight, the width of a pixel on the surface, and the light before shadows."""
+    (lx, ly, lz), (sx, sy, sz), fill = _towards(light.key), _towards(light.side), f32(light.fill)
+    ex, ey, ez = f32(eye[0]), f32(eye[1]), f32(eye[2])
+    nearness = ONE / np.sqrt(ex * ex + ey * ey + ez * ez)
+    for i in range(count):
+        vx, vy, vz, nx, ny, nz = ex - w[X, i], ey - w[Y, i], ez - w[Z, i], w[NX, i], w[NY, i], w[NZ, i]
+        unit = ONE / np.sqrt(vx * vx + vy * vy + vz * vz)
         vx, vy, vz = vx * unit, vy * unit, vz * unit
-        facing = normals[face, 0] * vx + normals[face, 1] * vy + normals[face, 2] * vz
-        nx, ny, nz = affine(maps, row, x, y, z), affine(maps, row + 1, x, y, z), affine(maps, row + 2, x, y, z)
-        unit = np.copysign(1 / np.sqrt(nx * nx + ny * ny + nz * nz + 1e-12), facing)
+        unit = ONE / np.sqrt(nx * nx + ny * ny + nz * nz + f32(1e-12))
         nx, ny, nz = nx * unit, ny * unit, nz * unit
+        w[VX, i], w[VY, i], w[VZ, i], w[NX, i], w[NY, i], w[NZ, i] = vx, vy, vz, nx, ny, nz
+        w[COSINE, i] = nx * vx + ny * vy + nz * vz
+        w[FOOTPRINT, i] = ONE / (f32(scale) * w[FOOTPRINT, i] * np.sqrt(abs(w[COSINE, i]) + f32(0.02)))
+        w[KEY, i], w[SIDE, i] = max(nx * lx + ny * ly + nz * lz, ZERO), max(nx * sx + ny * sy + nz * sz, ZERO)
+        w[DIFFUSE, i] = ONE + fill * (max((nx * ex + ny * ey + nz * ez) * nearness, ZERO) - ONE)
+        w[SKY, i], w[BLEND, i], w[INKED, i], w[MIRRORED, i] = ONE, ZERO, ZERO, ZERO
 
-        u, v = affine(maps, row + 3, x, y, z), affine(maps, row + 4, x, y, z)
-        footprint = 1 / (scale * spots[index, 3] * np.sqrt(abs(facing) + 0.02))
-        blend = inked = 0.0
-        if material.pattern != PLAIN:
-            repeat = material.repeat
-            blend = look_up(sheets, material.pattern, u * repeat, v * repeat, footprint * repeat)
-        if material.marks != PLAIN:
-            repeat = material.marks_repeat
-            inked = material.opacity * look_up(sheets, material.marks, u * repeat, v * repeat, footprint * repeat)
 
-        # Shadows are looked up a little off the surface, so that it does not shade itself.
-        lit, open_sky = max(nx * lx + ny * ly + nz * lz, 0.0), 1.0
-        if lit > 0 and light.shadow > 0:
-            lift = 1.5 * key_cell
-            lit *= 1 - light.shadow * hidden(key_matrix, key_moments, x + nx * lift, y + ny * lift, z + nz * lift)
-        if lit > 0 and light.dapple > 0:
-            across, up = x * north - z * east, y * np.sqrt(1 - ly * ly) - (x * east + z * north) * ly
-            across, up = across * light.gobo_repeat + light.phase, up * light.gobo_repeat + 3 * light.phase
-            lit *= 1 - light.dapple * look_up(sheets, light.gobo, across, up, light.gobo_blur)
-        if light.occlusion > 0:
-            lift = sky_cell
-            open_sky -= light.occlusion * hidden(sky_matrix, sky_moments, x + nx * lift, y + ny * lift, z + nz * lift)
-        diffuse = open_sky * (1 + light.fill * (max(nx * fx + ny * fy + nz * fz, 0.0) - 1))
+@_inlined
+def _paint(w: Array, count: int, material: Any, sheets: Array) -> None:
+    s, t, opacity = f32(7 * material.offset), f32(31 * material.offset), f32(material.opacity)
+    pattern, repeat = material.pattern, f32(material.repeat)
+    for i in range(count if pattern != PLAIN else 0):
+        w[BLEND, i] = look_up(sheets, pattern, (w[U, i] + s) * repeat, (w[V, i] + t) * repeat, w[FOOTPRINT, i] * repeat)
+    pattern, repeat = material.marks, f32(material.marks_repeat)
+    for i in range(count if pattern != PLAIN else 0):
+        mark = look_up(sheets, pattern, (w[U, i] + s) * repeat, (w[V, i] + t) * repeat, w[FOOTPRINT, i] * repeat)
+        w[INKED, i] = mark * opacity * f32(w[WIDE, i] > NARROW)
+    stud, inset, spacing, hollow = f32(material.stud), f32(material.inset), f32(material.spacing), material.hollow
+    for i in range(count if stud > 0 else 0):
+        along, across = abs(w[U, i]) - max(w[LONG, i] - inset, ZERO), abs(w[V, i]) - max(w[WIDE, i] - NARROW, ZERO)
+        in_row = (along < ZERO) & (w[WIDE, i] > NARROW)
+        along -= f32(in_row) * spacing * np.rint(along / (spacing + f32(1e-6)))
+        off = (np.sqrt(along * along + across * across) - stud) / w[FOOTPRINT, i]
+        off = abs(off) - f32(0.15) if hollow else off
+        w[INKED, i] = max(w[INKED, i], w[STUDS, i] * opacity * min(HALF - off, ONE))
 
-        # The surroundings that a surface mirrors are the key lamp and bright bands, stronger at grazing angles.
-        mirrored = 0.0
-        if material.sheen > 0:
-            cosine = nx * vx + ny * vy + nz * vz
-            rx, ry, rz = 2 * cosine * nx - vx, 2 * cosine * ny - vy, 2 * cosine * nz - vz
-            band = abs(2 * ((0.9 * rx + 0.5 * ry + 0.7 * rz + light.phase) % 1) - 1)
-            glare = max(rx * lx + ry * ly + rz * lz, 0.0) ** 12
-            mirrored = material.sheen * open_sky * (0.6 * band * band * (3 - 2 * band) + (1 - cosine) ** 2 + glare)
 
-        for channel in range(3):
-            colour = material.colour[channel] + blend * (material.second[channel] - material.colour[channel])
-            colour += inked * (material.ink[channel] - colour)
-            ambient, lamp = light.ambient[channel], light.key[channel]
-            colour = min(colour * (ambient * diffuse + lamp * lit) + mirrored * (ambient + lamp / 2), 1.0)
-            pixels[seen[index, 0], seen[index, 1], channel] += spots[index, 4] * (colour - background[channel])
+@_inlined
+def _darken(w: Array, count: int, field: int, shadow: Shadow, strength: float) -> None:
+    """Shadows are looked up a little off the surface, so that it does not shade itself."""
+    matrix, moments, cell = shadow
+    across, up, towards, lift = row_of(matrix, 0), row_of(matrix, 1), row_of(matrix, 2), f32(1.5 * cell)
+    for i in range(count if strength > 0 else 0):
+        x, y, z = w[X, i] + w[NX, i] * lift, w[Y, i] + w[NY, i] * lift, w[Z, i] + w[NZ, i] * lift
+        lost = hidden(moments, affine(across, x, y, z), affine(up, x, y, z), affine(towards, x, y, z))
+        w[field, i] *= ONE - f32(strength) * lost
+
+
+@_inlined
+def _dapple(w: Array, count: int, light: Light, sheets: Array) -> None:
+    yaw, pitch, repeat, blur = light.key.yaw, light.key.pitch, light.gobo_repeat, f32(light.gobo_blur)
+    east, north, rise = repeat * np.sin(yaw), repeat * np.cos(yaw), np.sin(pitch)
+    across = f32(north), ZERO, f32(-east), f32(light.phase)
+    up = f32(-east * rise), f32(repeat * np.cos(pitch)), f32(-north * rise), f32(3 * light.phase)
+    for i in range(count if light.dapple > 0 else 0):
+        u, v = affine(across, w[X, i], w[Y, i], w[Z, i]), affine(up, w[X, i], w[Y, i], w[Z, i])
+        w[KEY, i] *= ONE - f32(light.dapple) * look_up(sheets, light.gobo, u, v, blur)
+
+
+@_inlined
+def _mirror(w: Array, count: int, light: Light, sheen: float) -> None:
+    """The surroundings that a surface mirrors are the key lamp and bright bands, stronger at grazing angles."""
+    (lx, ly, lz), bands = _towards(light.key), (f32(0.9), HALF, f32(0.7), f32(light.phase))
+    for i in range(count if sheen > 0 else 0):
+        twice, grazing = TWO * w[COSINE, i], ONE - max(w[COSINE, i], ZERO)
+        rx, ry, rz = twice * w[NX, i] - w[VX, i], twice * w[NY, i] - w[VY, i], twice * w[NZ, i] - w[VZ, i]
+        band = affine(bands, rx + HALF * w[X, i], ry + HALF * w[Y, i], rz + HALF * w[Z, i])
+        band, glare = TWO * abs(band - np.rint(band)), max(rx * lx + ry * ly + rz * lz, f32(0.1))
+        for _ in range(4):
+            glare *= glare
+        bright = f32(0.6) * band * band * (f32(3) - TWO * band) + grazing * grazing + TWO * glare
+        w[MIRRORED, i] = f32(sheen) * w[SKY, i] * bright
+
+
+@_inlined
+def _colour(w: Array, count: int, channel: int, material: Any, light: Light, background: Colour) -> None:
+    first, second, ink = f32(material.colour[channel]), f32(material.second[channel]), f32(material.ink[channel])
+    ambient, key, side = f32(light.ambient[channel]), f32(light.key.colour[channel]), f32(light.side.colour[channel])
+    falloff, behind = (
+        (f32(light.falloff[0]), f32(light.falloff[1]), f32(light.falloff[2]), ONE),
+        f32(background[channel]),
+    )
+    for i in range(count):
+        colour = first + w[BLEND, i] * (second - first)
+        colour += w[INKED, i] * (ink - colour)
+        colour *= ambient * w[DIFFUSE, i] * w[SKY, i] + key * w[KEY, i] + side * w[SIDE, i]
+        gain = min(max(affine(falloff, w[X, i], w[Y, i], w[Z, i]), f32(0.35)), f32(1.5))
+        w[RED + channel, i] = min((colour + w[MIRRORED, i] * (ambient + HALF * key)) * gain, ONE) - behind
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def shade(
+    pixels: Array, seen: Array, spots: Array, order: Array, starts: Array, maps: Array, materials: Array, sheets: Array,
+    light: Light, shadows: tuple[Shadow, ...], eye: Array, scale: float, background: Colour,
+) -> None:  # fmt: skip
+    """Replace each fragment's share of the background in `pixels` (n, 3) with its colour."""
+    w, strengths = carray(_stack(), (FIELDS, BATCH)), (light.key.shadow, light.side.shadow, light.occlusion)
+    for part in range(len(materials)):
+        for start in range(starts[part], starts[part + 1], BATCH):
+            count, material = min(np.int64(starts[part + 1]) - start, BATCH), materials[part]
+            for i in range(count):
+                at = order[np.uint64(start + i)]
+                row, x, y, z = ROWS * np.int64(seen[at, 1]), spots[at, 0], spots[at, 1], spots[at, 2]
+                w[X, i], w[Y, i], w[Z, i], w[FOOTPRINT, i] = x, y, z, spots[at, 3]
+                for k in range(5):
+                    w[NX + k, i] = affine(row_of(maps, row + k), x, y, z)
+                w[LONG, i], w[WIDE, i], w[STUDS, i], _ = row_of(maps, row + 5)
+            _illuminate(w, count, light, eye, scale)
+            _paint(w, count, material, sheets)
+            _darken(w, count, KEY, shadows[0], strengths[0])
+            _darken(w, count, SIDE, shadows[1], strengths[1])
+            _darken(w, count, SKY, shadows[2], strengths[2])
+            _dapple(w, count, light, sheets)
+            _mirror(w, count, light, material.sheen)
+            for channel in range(3):
+                _colour(w, count, channel, material, light, background)
+            for i in range(count):
+                at = order[np.uint64(start + i)]
+                for channel in range(3):
+                    pixels[seen[at, 0], channel] += spots[at, 4] * w[RED + channel, i]

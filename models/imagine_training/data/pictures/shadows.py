@@ -4,10 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numpy import float32 as f32
 
 from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.mesh import Array, Mesh
 from imagine_models.geometry.raster import FAR, rasterise
+from imagine_training.data.pictures.views import matrix_of, projected
+
+Row = tuple[f32, f32, f32, f32]
 
 
 class Shadow(NamedTuple):
@@ -18,17 +22,20 @@ class Shadow(NamedTuple):
     cell: float  # a cell's width in the world
 
 
-def cast(mesh: Mesh, yaw: float, pitch: float, reach: float, side: int, softness: float) -> Shadow:
-    """The shadow of what lies within `reach` of the origin, drawn `side` pixels wide, blurred over `softness`."""
+NO_SHADOW = Shadow(np.zeros((3, 4)), np.zeros((2, 2, 3), np.float32), 0.0)
+
+
+def cast(mesh: Mesh, yaw: float, pitch: float, reach: float, size: int, softness: float) -> Shadow:
+    """The shadow of what lies within `reach` of the origin, blurred over `softness`, for a picture `size` wide."""
+    side = int(min(14 * np.sqrt(size * reach), 5 * reach / max(softness, 1e-3)))
     camera = Camera(yaw, pitch, 0.0, 0.0, 0.0, side / (2 * reach), side / 2, side / 2)
     nearness, face = np.full((side, side), FAR, np.float32), np.empty((side, side), np.int32)
-    slopes = np.empty((len(mesh.faces), 2), np.float32)
-    rasterise(camera.project(mesh.vertices), mesh.faces, nearness, face, slopes)
+    slopes, matrix = np.empty((len(mesh.faces), 2), np.float32), matrix_of(camera)
+    rasterise(projected(matrix, mesh.vertices), mesh.faces, nearness, face, slopes)
     pixels = max(softness * camera.scale, 1.0)
-    matrix = camera.screen_from_world[:3]
     matrix[:2] /= pixels
     matrix[:2, 3] += 1
-    return Shadow(matrix, _moments(nearness, pixels), pixels / camera.scale)
+    return Shadow(matrix[:3], _moments(nearness, pixels), pixels / camera.scale)
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -50,23 +57,31 @@ def _moments(nearness: Array, pixels: float) -> Array:
     return moments
 
 
-@njit(cache=True, nogil=True, fastmath=True, inline="always")
-def affine(matrix: Array, row: int, x: float, y: float, z: float) -> float:
-    return matrix[row, 0] * x + matrix[row, 1] * y + matrix[row, 2] * z + matrix[row, 3]
+@njit(cache=True, nogil=True, fastmath=True, forceinline=True, _nrt=False)
+def row_of(matrix: Array, row: int) -> Row:
+    at = np.uint64(row)
+    return f32(matrix[at, 0]), f32(matrix[at, 1]), f32(matrix[at, 2]), f32(matrix[at, 3])
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy", inline="always")
-def hidden(matrix: Array, moments: Array, x: float, y: float, z: float) -> float:
-    """How much of the lamp a point cannot see, from 0 to 1."""
-    u, v = affine(matrix, 0, x, y, z), affine(matrix, 1, x, y, z)
-    cover = mean = square = 0.0
-    if 0 <= u < len(moments) - 1 and 0 <= v < len(moments) - 1:
-        for down in range(2):
-            for along in range(2):
-                i, j = int(v) + down, int(u) + along
-                weight = (1 - abs(v - i)) * (1 - abs(u - j))
-                cover += weight * moments[i, j, 0]
-                mean += weight * moments[i, j, 1]
-                square += weight * moments[i, j, 2]
-    behind = max(mean - cover * affine(matrix, 2, x, y, z), 0.0) ** 2
-    return min(cover, 1.0) * behind / (behind + abs(square * cover - mean * mean) + 1e-4 * cover * cover + 1e-12)
+@njit(cache=True, nogil=True, fastmath=True, forceinline=True)
+def affine(row: Row, x: f32, y: f32, z: f32) -> f32:
+    return row[0] * x + row[1] * y + row[2] * z + row[3]
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy", forceinline=True, _nrt=False)
+def hidden(moments: Array, u: f32, v: f32, near: f32) -> f32:
+    """How much of the lamp a point cannot see, from 0 to 1, given its cell and its nearness to the lamp."""
+    zero, one, last = f32(0), f32(1), f32(len(moments) - 1.01)
+    u, v = min(max(u, zero), last), min(max(v, zero), last)
+    left, top = np.uint32(min(np.uint32(u), np.uint32(last))), np.uint32(min(np.uint32(v), np.uint32(last)))
+    u, v, right, bottom = u - f32(left), v - f32(top), np.uint32(left + 1), np.uint32(top + 1)
+    a, b, c, d = (one - u) * (one - v), u * (one - v), (one - u) * v, u * v
+
+    def blended(k: int) -> f32:
+        above = a * moments[top, left, k] + b * moments[top, right, k]
+        return above + c * moments[bottom, left, k] + d * moments[bottom, right, k]
+
+    cover, mean, square = blended(0), blended(1), blended(2)
+    behind = max(mean - cover * near, zero)
+    spread = abs(square * cover - mean * mean) + f32(1e-4) * cover * cover + f32(1e-12)
+    return min(cover, one) * behind * behind / (behind * behind + spread)

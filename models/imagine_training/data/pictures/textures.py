@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 from numba import njit
+from numpy import float32 as f32
 from numpy.random import Generator
 from PIL import Image, ImageDraw
 from scipy import fft
@@ -12,8 +13,10 @@ from scipy import fft
 from imagine_models.geometry.mesh import Array
 
 SIDE = 256
-LEVELS = 7  # halvings kept of each texture, side by side in one sheet
-VARIANTS = 10
+LEVELS = 7  # halvings kept of each texture
+TEXELS = SIDE * SIDE * 4 // 3
+THIRDS = 0x5555  # one less than a power of four, masked with this, is divided by three
+VARIANTS = 12
 _v, _u = (np.mgrid[:SIDE, :SIDE].astype(np.float32) + 0.5) / SIDE
 
 
@@ -89,6 +92,29 @@ def _shapes(rng: Generator) -> Array:
     return np.asarray(sheet) / 255
 
 
+def _beams(rng: Generator) -> Array:
+    """The shadows of legs, rails and lamp stands."""
+    sheet = Image.new("L", (SIDE, SIDE))
+    pen = ImageDraw.Draw(sheet)
+    for _ in range(rng.integers(5, 14)):
+        path = rng.uniform(0, SIDE, 2) + rng.normal(0, 45, (3, 2)).cumsum(axis=0)
+        pen.line(path.ravel().tolist(), 255, int(rng.integers(2, 8)))
+        if rng.random() < 0.4:
+            pen.ellipse([*path[0] - rng.uniform(4, 18, 2), *path[0] + rng.uniform(4, 18, 2)], 255)
+    return np.asarray(sheet) / 255
+
+
+def _tread(rng: Generator) -> Array:
+    """Embossed or perforated sheets with joints between them."""
+    border = _cells(rng, int(rng.integers(1, 4)), int(rng.integers(1, 4)), 0)[1]
+    return 0.5 + rng.uniform(0.3, 0.8) * (_mesh(rng) - 0.5) + 0.06 * _noise(rng, 4, 4) + rng.normal() * (border < 1)
+
+
+def _wicker(rng: Generator) -> Array:
+    tone, border = _cells(rng, int(rng.integers(8, 20)), 2 * int(rng.integers(12, 24)), 0.5)
+    return 0.9 + 0.3 * tone - 0.4 * border
+
+
 def _grooves(rng: Generator) -> Array:
     return 1.0 * ((_v if rng.random() < 0.75 else _u) * 8 % 1 < rng.uniform(0.03, 0.09))
 
@@ -104,6 +130,7 @@ def _screws(rng: Generator) -> Array:
 _MAKERS: dict[str, Callable[[Generator], Array]] = {
     "wood": _wood, "cloth": _cloth, "stripes": _stripes, "clouds": _clouds, "blots": _blots, "planks": _planks,
     "tiles": _tiles, "mesh": _mesh, "shapes": _shapes, "grooves": _grooves, "screws": _screws,
+    "beams": _beams, "tread": _tread, "wicker": _wicker,
 }  # fmt: skip
 
 
@@ -114,28 +141,30 @@ def texture(rng: Generator, name: str) -> int:
 
 @cache
 def atlas() -> Array:
-    """Every texture with its halvings, (textures, SIDE, 2 * SIDE) uint8."""
+    """Every texture, smallest halving first, (textures, TEXELS) uint32. A texel's bytes are it and its neighbours."""
     rng = np.random.default_rng(0)
-    sheets = np.zeros((len(_MAKERS) * VARIANTS, SIDE, 2 * SIDE), np.uint8)
+    sheets = np.zeros((len(_MAKERS) * VARIANTS, TEXELS, 4), np.uint8)
     for sheet, make in zip(sheets, [make for make in _MAKERS.values() for _ in range(VARIANTS)], strict=True):
         full = Image.fromarray((make(rng).clip(0, 1) * 255).astype(np.uint8))
         for level in range(LEVELS):
-            side = SIDE >> level
-            sheet[:side, 2 * (SIDE - side) : 2 * SIDE - side] = np.asarray(full.reduce(1 << level))
-    return sheets
+            half = np.asarray(full.reduce(1 << level))
+            for byte, shift in enumerate([(0, 0), (0, -1), (-1, 0), (-1, -1)]):
+                sheet[half.size // 3 : half.size * 4 // 3, byte] = np.roll(half, shift, (0, 1)).ravel()
+    return sheets.view("<u4")[..., 0]
 
 
-@njit(cache=True, nogil=True, fastmath=True, inline="always")
-def look_up(sheets: Array, index: int, u: float, v: float, footprint: float) -> float:
+@njit(cache=True, nogil=True, fastmath=True, forceinline=True, _nrt=False)
+def look_up(sheets: Array, index: int, u: f32, v: f32, footprint: f32) -> f32:
     """A texture's value from 0 to 1, averaged over about `footprint`. One tile is a unit square."""
-    side = SIDE
-    while side * footprint > 1.5 and side > SIDE >> (LEVELS - 1):
-        side >>= 1
-    x, y = u * side - 0.5, v * side - 0.5
-    left, top = np.floor(x), np.floor(y)
-    x, y, start, wrap = x - left, y - top, 2 * (SIDE - side), side - 1
-    one, two = start + (int(left) & wrap), start + ((int(left) + 1) & wrap)
-    upper, lower = int(top) & wrap, (int(top) + 1) & wrap
-    above = sheets[index, upper, one] * (1 - x) + sheets[index, upper, two] * x
-    below = sheets[index, lower, one] * (1 - x) + sheets[index, lower, two] * x
-    return (above * (1 - y) + below * y) * (1 / 255)
+    side = f32(SIDE)
+    for _ in range(LEVELS - 1):
+        side = side * f32(0.5) if side * footprint > f32(1.5) else side
+    x, y = u * side - f32(0.5), v * side - f32(0.5)
+    left, top, width = np.floor(x), np.floor(y), np.int32(side)
+    x, y, start = x - left, y - top, (width * width - 1) & THIRDS
+    four = sheets[
+        np.uint64(index), np.uint32(start + (np.int32(top) & width - 1) * width + (np.int32(left) & width - 1))
+    ]
+    a, b, c, d = f32(np.uint8(four)), f32(np.uint8(four >> 8)), f32(np.uint8(four >> 16)), f32(np.uint8(four >> 24))
+    above, below = a + (b - a) * x, c + (d - c) * x
+    return (above + (below - above) * y) * f32(1 / 255)
