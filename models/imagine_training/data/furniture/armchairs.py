@@ -115,6 +115,11 @@ def armchair(b: Build) -> None:
             b.add(_surface(b, style, x, length, bow), label, "sling")
             if pad:
                 b.add(shifted(cushion(b, x - 0.01, length / 2 - 0.04, 0.012, 0.012 + pad), z=length / 2 + 0.04), label)
+    if b.chance(0.4):  # beams that carry the seat
+        deep, thick = b.real(0.015, 0.035), b.real(0.008, 0.016)
+        for t in (0.92, 0.08)[: b.count(1, 2)]:
+            y, at = hip + 2 * z * t * np.sin(slope), -z + 2 * z * t * np.cos(slope)
+            b.add(box(-x - b.tenon, x + b.tenon, y - 2 * deep, y, at - thick, at + thick), "rail")
     b.join({"side": 8, "side sling": 1.5}, loose=0.5)
 
 
@@ -135,6 +140,9 @@ def plank_bench(b: Build) -> None:
     step = 2 * z / count
     plank = box(-x, x, 0, thick, 0, step * b.real(0.7, 0.95))
     b.add([shifted(plank, 0, h, -z + 0.02 + i * step) for i in range(count)], "seat")
+    if b.chance(0.5):
+        step *= b.real(0.8, 1.5)
+        plank = box(-x, x, 0, thick, 0, step * b.real(0.6, 0.95))
     with b.placed(leaning(h, -z, np.arctan(rake)) @ pose(axis=X, angle=np.pi / 2)):
         b.add([shifted(plank, z=i * step * 1.15 - rise) for i in range(max(int(rise * 0.8 / step / 1.15), 1))], "back")
     b.join({"side": 1}, loose=0.4)

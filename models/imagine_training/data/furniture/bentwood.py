@@ -168,7 +168,7 @@ def cafe_chair(b: Build) -> None:
         path = [near, (c, h - t, c * 0.7), (c, h - t, -c * 0.7), far]
         b.pair(sweep(fillet(path, 0.12), section * 0.65), "rail", "under")
         b.add(
-            sweep(fillet(symmetric([near, (c * 0.7, h - t, c)]), 0.12), section * 0.65, (0, 0, 1)),
+            sweep(fillet(symmetric([near, np.array([c * 0.7, h - t, c])]), 0.12), section * 0.65, (0, 0, 1)),
             "rail",
             "front under",
         )
@@ -186,7 +186,7 @@ def _wrapped_back(
     )
     line = _horseshoe(r * flare, r * flare, reach, y, b.maybe(0.6, 0.02, 0.12) * arms)
     feet = _horseshoe(r * 0.93, r * 0.93, reach, h - 0.008)
-    b.pair(sweep(fillet([*stile, point_on(line, 0.5 + 0.33 / reach)[0]], 0.1), section), "leg", "rear side")
+    b.pair(sweep(fillet(np.vstack([stile, point_on(line, 0.5 + 0.33 / reach)[0]]), 0.1), section), "leg", "rear side")
     if arms and b.chance(0.6):
         b.add(sweep(fillet([feet[0], *line, feet[-1]], 0.06), section, (0, 0, 1)), "back", "rear upper")
     else:

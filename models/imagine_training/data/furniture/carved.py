@@ -10,7 +10,7 @@ from imagine_training.data.furniture.build import Build
 from imagine_training.data.furniture.joinery import across, pillow, point_on, profile, rungs, webbing
 from imagine_training.data.furniture.panels import cushion, leaning, slatted
 from imagine_training.data.furniture.posts import UP, post, stock
-from imagine_training.data.furniture.seating import seat_height
+from imagine_training.data.furniture.seating import seat_base, seat_height
 from imagine_training.data.furniture.shapes import (
     Y,
     Z,
@@ -124,7 +124,7 @@ def ply_chair(b: Build) -> None:
         waist, shoulder, corner = 1 - b.maybe(0.5, 0.05, 0.55), b.real(0.75, 1.05), 1 - b.maybe(0.7, 0.05, 0.3)
         stops = (0, 0.06, z, 2 * z, 2 * z + rise * 0.6, along[-1] - 0.03, along[-1])
         widths = x * np.interp(along, np.sort(stops), (corner, 1, 1, waist, shoulder, shoulder, shoulder * corner))
-        grid = line[:, None] + widths[:, None, None] * np.outer((-1, -0.5, 0, 0.5, 1), (1, 0, 0))
+        grid = line[:, None] + np.reshape(widths, (-1, 1, 1)) * np.outer((-1, -0.5, 0, 0.5, 1), (1, 0, 0))
         grid[..., 2] += b.maybe(0.6, 0.05, 0.3) * (grid[..., 0] / x) ** 2 * np.clip(grid[..., 1] - h, 0, 0.15)
         b.add(sheet(grid, -t), "seat", "deck")
         if b.chance(0.15):
@@ -133,8 +133,10 @@ def ply_chair(b: Build) -> None:
             )
         if b.chance(0.12):
             loop_arms(b, x, z * 0.8, h)
-    if b.chance(0.3):
+    if b.chance(0.25):
         swivel_base(b, b.real(0.2, 0.32), h + 0.003)
+    elif b.chance(0.25):
+        seat_base(b, x * b.real(0.7, 0.9), z * b.real(0.6, 0.8), h + 0.003, stance=x * 0.95, tubes=1, pedestal=0)
     else:
         wire_base(b, x * b.real(0.55, 0.9), z * b.real(0.5, 0.75), h + 0.003, x * b.real(0.85, 1.05))
 

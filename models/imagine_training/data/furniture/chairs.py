@@ -31,7 +31,7 @@ from imagine_training.data.furniture.shapes import (
 BACK = "rear upper body"
 ARM = "side arm upper body"
 FRAME_KITS = {
-    "rear front": 4, "rear": 2.5, "side": 2, "side infill": 3, "side deck infill": 2, "rear deck": 1.5,
+    "rear front": 5, "rear": 2.5, "side": 3.5, "side infill": 3, "side deck infill": 2, "rear deck": 1.5,
     "rear side": 2, "rear front deck": 1, "body": 1, "infill": 0.7, "infill deck": 0.7, "rear under": 0.5,
     "upper": 0.7, "upper under": 0.5, "upper front deck": 0.7,
 }  # fmt: skip
@@ -97,7 +97,12 @@ def framed_chair(b: Build, x: float, z: float, h: float, high: float, armed: flo
     deeper = 1 + b.maybe(0.35 * (not front.round), 0.05, 0.5)
     rear = _rear_post(b, x * (1 - narrowing), -z, h, high, section * (1, deeper))
     b.pair(front.mesh, "leg", f"front {SIDE}")
-    b.pair(rear.mesh, "leg", f"rear {SIDE}")
+    if b.chance(0.12):  # the posts are in two lengths, so that the pack is shorter
+        lower, upper = rear.cut(h + b.choose({0.0: 2, b.real(0.05, 0.6) * (high - h): 1}))
+        b.pair(lower.mesh, "leg", SIDE)
+        b.pair(upper.mesh, "back", "upper body")
+    else:
+        b.pair(rear.mesh, "leg", f"rear {SIDE}")
     _seat_frame(b, front, rear, h)
     if b.chance(0.55 + 0.4 * (h > 0.55)):
         bases.stretchers(b, front, rear, h, shelves=0.4)

@@ -84,7 +84,7 @@ def studio_chair(b: Build) -> None:
     if armed:
         grip = rear.at(elbow + b.real(0, 0.03))
         b.pair(
-            sweep([grip, (x, elbow + 0.008, z + b.real(0.01, 0.05))], rectangle(b.real(0.013, 0.028), 0.01)),
+            sweep([grip, np.array([x, elbow + 0.008, z + b.real(0.01, 0.05)])], rectangle(b.real(0.013, 0.028), 0.01)),
             "arm",
             "side arm body",
         )

@@ -4,10 +4,12 @@ import numpy as np
 
 from imagine_models.geometry.mesh import joined
 from imagine_training.data.furniture import bases
+from imagine_training.data.furniture.backs import loop_arms
 from imagine_training.data.furniture.bases import UPRIGHT, tube
 from imagine_training.data.furniture.build import Build
+from imagine_training.data.furniture.joinery import pillows
 from imagine_training.data.furniture.panels import cushion, leaning, slatted
-from imagine_training.data.furniture.seating import loop_arms, seat_base
+from imagine_training.data.furniture.seating import seat_base
 from imagine_training.data.furniture.shapes import (
     X,
     Y,
@@ -25,7 +27,7 @@ from imagine_training.data.furniture.shapes import (
     shifted,
     sweep,
     symmetric,
-)  # fmt: skip
+)
 
 
 def _tub(b: Build, x: float, z: float, low: float, arm: float, high: float, t: float) -> None:
@@ -106,10 +108,9 @@ def sofa(b: Build) -> None:
         ):
             b.add([shifted(one, spot, half) for spot in spots], "back")
     if not dining and b.chance(0.3 * b.loose):
-        half = b.real(0.14, 0.22)
-        with b.placed(leaning(deck + pad - 0.01, 0.2 - z, b.real(0.2, 0.5))):
-            pillow = padded(rectangle(half, half, 0.03), Z, -0.04, 0.03, 0.03, 0.03)
-            (b.pair if places > 1 else b.add)(shifted(pillow, (x - half) * (places > 1), half), "other")
+        pillows(b, x, deck + pad, 0.08 - z)
+    if b.chance(0.25 * b.loose):  # the dust cover underneath
+        b.add(box(-x - t / 2, x + t / 2, low - b.size(0.002, 0.015), low + 0.001, -z - t / 2, z - 0.01), "base", "body")
     outer = x + wall * 0.7 * (style == "arms")
     behind = t * 0.8 * (not rake or dining)
     with b.placed(pose(z=-behind / 2)):

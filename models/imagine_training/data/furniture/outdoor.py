@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from imagine_models.geometry.mesh import Array
+from imagine_models.geometry.mesh import Array, joined
 from imagine_training.data.furniture.build import Build
 from imagine_training.data.furniture.joinery import (
     across,
@@ -16,7 +16,18 @@ from imagine_training.data.furniture.joinery import (
 )
 from imagine_training.data.furniture.panels import leaning
 from imagine_training.data.furniture.posts import post, rail
-from imagine_training.data.furniture.shapes import X, box, fillet, lathe, oval, rectangle, shifted, sweep, symmetric
+from imagine_training.data.furniture.shapes import (
+    X,
+    box,
+    extrude,
+    fillet,
+    lathe,
+    oval,
+    rectangle,
+    shifted,
+    sweep,
+    symmetric,
+)
 
 
 def _folding_frame(
@@ -91,7 +102,7 @@ def folding_chair(b: Build) -> None:
     if not crossed and b.chance(0.6):
         b.pair(
             sweep(
-                profile(x - 2.5 * w, [(z * 0.2, h), np.add(heel, np.subtract(pivot, heel) * 0.45)]),
+                profile(x - 2.5 * w, np.array([(z * 0.2, h), np.add(heel, np.subtract(pivot, heel) * 0.45)])),
                 rectangle(0.003, 0.009),
             ),
             "hardware",
@@ -186,7 +197,11 @@ def sun_bed(b: Build) -> None:
                 shifted(lathe((wheel, wheel), (-w, b.real(0.03, 0.05)), X, 14), x + w, wheel, path[1][2]), "hardware"
             )
     if not wave and b.chance(0.5):
-        b.pair(sweep(profile(x - w, [np.add((-z, h), head) / 2, (tail + 0.03, h)]), section * 0.7), "rail", "prop")
+        b.pair(
+            sweep(profile(x - w, [((head[0] - z) / 2, (h + head[1]) / 2), (tail + 0.03, h)]), section * 0.7),
+            "rail",
+            "prop",
+        )
     if b.chance(0.45):
         b.pair(
             sweep(
@@ -223,7 +238,7 @@ def patio_chair(b: Build) -> None:
         if label == "back" and b.chance(0.35):
             b.add(rungs(line, [0.08, b.real(0.7, 0.97)], x - v, rectangle(0.022, 0.009)), label, f"{joins} sling")
             count, crown = min(round(2 * x / b.real(0.06, 0.12)), 13), b.maybe(0.5, 0.05, 0.2)
-            upright, us = (
+            picket, us = (
                 rectangle(x / count * b.real(0.55, 0.85), 0.007),
                 np.linspace(-1, 1, count) * (1 - 1.4 / count),
             )
@@ -232,7 +247,7 @@ def patio_chair(b: Build) -> None:
                 [
                     sweep(
                         [ends[0] * (u, 1, 1), (ends[1] + (ends[1] - ends[0]) * crown * (1 - u * u)) * (u, 1, 1)],
-                        upright,
+                        picket,
                     )
                     for u in us
                 ],
@@ -276,3 +291,37 @@ def patio_chair(b: Build) -> None:
             "rail",
         )
     b.join({"side deck upper": 8, "side sling": 1}, loose=0.4)
+
+
+def park_bench(b: Build) -> None:
+    """Long slats that follow two or three ends of cast iron, bent strap or concrete."""
+    x, z, h, rise = b.real(0.3, 0.95), b.real(0.18, 0.26), b.real(0.36, 0.46), b.maybe(0.85, 0.3, 0.5)
+    section, rake = rectangle(b.size(0.01, 0.04), b.size(0.006, 0.025)), b.real(0.15, 0.4)
+    at, r, bend = x - b.real(0.02, 0.15), section[:, 1].max(), b.maybe(0.7, 0.05, 0.2)
+    seat, back = [(z, h), (-z, h - b.maybe(0.6, 0.01, 0.04))], [(-z - 0.02, h + 0.05), (-z - rake * rise, h + rise)]
+    under = np.array([(z, h), seat[1], *back[1:] * (rise > 0)]) - (r * 0.5, r * 0.5)
+    end = [sweep(profile(0, under, min(bend, 0.06)), section)]
+    if b.chance(0.2):
+        end.append(
+            extrude([(z * 0.9, 0), (z * b.real(0.5, 0.9), h - r), (-z * 0.9, h - 0.04), (-z, 0)], X, -0.04, 0.04)
+        )
+    else:
+        waist, toe, heel = b.real(0.3, 0.9) * z, z + b.real(-0.03, 0.06), -z - b.real(0, 0.15)
+        end.append(sweep(profile(0, [(toe, 0), (waist, h * 0.55), (z * 0.8, h - r)], bend), section))
+        end.append(sweep(profile(0, [(heel, 0), (-waist, h * 0.55), under[1] + np.array([0.02, 0])], bend), section))
+        if b.chance(0.5):
+            end.append(sweep(profile(0, [(waist + 0.02, h * 0.55), (-waist - 0.02, h * 0.55)]), section * 0.8))
+    for place in (at, -at, 0)[: 2 + (x > 0.7 and b.chance(0.3))]:
+        b.add([shifted(piece, place) for piece in end], "leg", "side")
+    if rise and b.chance(0.55):
+        y = h + b.real(0.17, 0.25)
+        arm = profile(at, [(z * 0.85, h - r), (z * b.real(0.8, 1.1), y), (-z - rake * (y - h), y)], bend / 2)
+        b.pair(sweep(arm, section), "arm", "side")
+    t, wide, loose = b.real(0.008, 0.02), b.size(0.04, 0.16), b.chance(0.7 if b.loose else 0.3)
+    for points, label, length in ((seat, "seat", 2 * z), (back, "back", rise * 0.9))[: 1 + (rise > 0)]:
+        count = max(round(length / wide), 2)
+        slat = rectangle(length / count * b.real(0.33, 0.47), t)
+        line = profile(0, points) + t * np.array([0, label == "seat", label == "back"])
+        slats = rungs(line, (np.arange(count) + 0.5) / count, x, slat)
+        b.add(slats if loose else joined(slats), label)
+    b.join({"side": 1}, loose=0.25)

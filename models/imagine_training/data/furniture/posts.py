@@ -48,6 +48,15 @@ class Post:
         scales = np.interp(y, self.path[:, 1], self.scales)
         return self.at(y) + (0.6 * scales.min() if self.round else scales[:, None]) * reach * direction
 
+    def cut(self, y: float) -> tuple["Post", "Post"]:
+        """The lengths below and above a height."""
+        heights = self.path[:, 1]
+        lower, upper = np.r_[heights[heights < y - 1e-4], y], np.r_[y, heights[heights > y + 1e-4]]
+        below, above = (
+            Post(self.at(ys), self.section, np.array(np.interp(ys, heights, self.scales))) for ys in (lower, upper)
+        )
+        return below, above
+
     def flipped(self, axis: int = X) -> "Post":
         path = self.path.copy()
         path[:, axis] *= -1
@@ -149,7 +158,7 @@ def infill(
 
     style = b.pick(ladder=3, slats=bars, cross=1, panel=2.2, faced=2 * curved, planks=1.3)
     if style == "ladder":
-        count, even = b.count(1, 4), b.chance(0.6)
+        count, even = b.count(1, 4 + 2 * (room > 0.4)), b.chance(0.6)
         arch = (crown * b.count(0, 1), crown)
         step = (room - 2 * tall) / max(count - b.real(0, 1), 1)
         for i in range(count):

@@ -220,16 +220,24 @@ def _trestle_steps(b: Build, x: float, h: float, run: float, z: float) -> None:
 
 def step_stool(b: Build) -> None:
     """Two or three treads between stepped boards or leaning legs."""
-    count, x, rise, run, t = b.choose({2: 4, 3: 1}), b.real(0.16, 0.25), b.real(0.15, 0.26), b.real(0.1, 0.17), 0.018
-    h, tread = count * rise, b.real(0.16, 0.24)
+    count, x, rise, run, t = (
+        b.choose({2: 4, 3: 1}),
+        b.real(0.16, 0.25),
+        b.real(0.15, 0.26),
+        b.real(0.1, 0.2),
+        b.real(0.012, 0.024),
+    )
+    h, tread = count * rise, b.real(0.13, 0.24)
     if b.chance(0.45):
         edges = [tread + run * (count - 1 - i) for i in range(count)]
         housed = b.chance(0.5)
         stairs = [p for i, edge in enumerate(edges) for p in ((edge, i * rise), (edge, (i + 1) * rise))]
         crest = h + b.real(0.03, 0.15)
-        slope = fillet(
-            [(edges[0] + 0.02, 0), (edges[0], rise + 0.05), (tread, crest), (0, crest), (0, 0)], b.maybe(0.7, 0.03, 0.1)
-        )
+        heel, arch = -b.maybe(0.6, 0.02, 0.08), b.maybe(0.65, 0.2, 0.6) * rise
+        waist = [(tread + 0.03, rise + 0.07)] * (count == 2 and b.chance(0.5))
+        gap = [(heel + 0.05, 0), (0.07, arch), (edges[0] - 0.07, arch), (edges[0] - 0.03, 0)] if arch else []
+        corners = [(edges[0] + 0.02, 0), (edges[0], rise + 0.05), *waist, (tread, crest), (0, crest), (heel, 0), *gap]
+        slope = fillet(corners, b.maybe(0.7, 0.03, 0.1))
         b.pair(extrude(slope if housed else [(0, 0), *stairs, (0, h)], X, x, x + t), "side")
         wide = x if housed else x + t + b.maybe(0.5, 0.005, 0.02)
         for i, edge in enumerate(edges):
@@ -238,7 +246,8 @@ def step_stool(b: Build) -> None:
                 box(-wide, wide, (i + 1) * rise, (i + 1) * rise + t, near, edge), "seat" if i == count - 1 else "shelf"
             )
         deep = b.real(0.04, rise * 0.9)
-        b.add(box(-x, x, h - deep, h, 0.01, 0.01 + t), "rail")
+        at = b.choose({0.01: 1, b.real(0.2, 0.8) * tread: 1})
+        b.add(box(-x, x, h - deep, h, at, at + t), "rail")
         if b.chance(0.6):
             b.add(box(-x, x, rise - deep, rise, edges[0] - 0.02 - t, edges[0] - 0.02), "rail")
         return

@@ -65,7 +65,7 @@ def bent_leg_stool(b: Build) -> None:
     b.add(slab(b, outline, h, h + t).moved(pose(angle=phase)), "seat")
     if count == 4 and b.chance(0.45):  # two arches, crossed or side by side
         foot, head = np.array([knee + splay, 0, knee + splay]) * 0.71, np.array([knee * 0.71, y, knee * 0.71])
-        way, middle = ((-1, 1, -1), []) if b.chance(0.5) else ((1, 1, -1), [(b.real(0.015, 0.06), y, 0)])
+        way, middle = ((-1, 1, -1), []) if b.chance(0.5) else ((1, 1, -1), [np.array([b.real(0.015, 0.06), y, 0])])
         b.pair(sweep(fillet([foot, head, *middle, head * way, foot * way], bend), section, (1, 0, -1)), "leg", "under")
     else:
         line = profile(0, [(knee + splay, 0), (knee, y), (r * b.real(0.1, 0.5), y)], bend)

@@ -7,7 +7,7 @@ from imagine_training.data.furniture.bases import SIDE, UNDER, UPRIGHT, tube
 from imagine_training.data.furniture.build import Build
 from imagine_training.data.furniture.joinery import across, profile
 from imagine_training.data.furniture.panels import slab
-from imagine_training.data.furniture.posts import post, rail
+from imagine_training.data.furniture.posts import UP, post, rail
 from imagine_training.data.furniture.shapes import (
     X,
     Y,
@@ -61,7 +61,7 @@ def swivel_base(b: Build, reach: float, h: float) -> None:
     b.add(mount, "base", "mechanism deck under")
     if b.chance(0.45):
         tip = np.array([b.real(0.17, 0.27), h - plate - b.real(0, 0.03), b.real(-0.03, 0.08)])
-        b.add(sweep([(0, h - plate / 2, 0), tip], oval(0.005, sides=6), UPRIGHT), "handle", "mechanism deck under")
+        b.add(sweep([UP * (h - plate / 2), tip], oval(0.005, sides=6), UPRIGHT), "handle", "mechanism deck under")
         b.add(shifted(box(-0.01, 0.04, -0.006, 0.006, -0.015, 0.015), *tip), "handle", "mechanism deck under")
     if h > 0.56 and b.chance(0.7):
         y, ring, rod = h * b.real(0.35, 0.5), b.real(0.13, 0.22), oval(b.real(0.007, 0.011), sides=6)
