@@ -18,7 +18,7 @@ from imagine_training.data.pictures.wear import worn
 
 KINDS = ("photo", "manual", "cutout", "room")
 _PAINTERS = {"photo": photo, "manual": manual, "cutout": cutout, "room": room}
-_ROUGHNESS = {"photo": 0.25, "manual": 0.12, "cutout": 0.08, "room": 0.7}
+_ROUGHNESS = {"photo": 0.18, "manual": 0.12, "cutout": 0.08, "room": 0.7}
 # Ranges for the side of the user's own picture, over that of the square. A crop of a small one is blurred by enlarging.
 _ORIGINALS = {
     "photo": {(1.8, 6.0): 5, (0.9, 1.8): 1},

@@ -17,7 +17,7 @@ from imagine_training.data.pictures.materials import Material, finish
 from imagine_training.data.pictures.scene import Things, things
 
 PIECES, CORNERS = 300, 400
-MOST_FACES = 400  # a room holds a dozen pieces, and each is drawn three times
+MOST_FACES = 500  # a room holds a dozen pieces, and each is drawn three times
 _CUBE = box(-1, 1, -1, 1, -1, 1)
 
 

@@ -47,8 +47,28 @@ _ACCENTS = {
     ("door", "drawer"): 3, ("leg",): 2, ("leg", "rail", "frame", "base"): 4, ("back",): 1,
 }  # fmt: skip
 _UPRIGHTS = {LABELS.index(name) for name in ("leg", "side", "frame", "arm")}
-_FINISHES = {"white": 25, "black": 15, "grey": 8, "wood": 32, "paint": 12, "cloth": 5, "print": 1, "chrome": 2}
-_ACCENT_FINISHES = {"white": 14, "black": 16, "grey": 8, "wood": 18, "paint": 12, "cloth": 12, "print": 5, "chrome": 12}
+_FINISHES = {
+    "white": 25,
+    "black": 15,
+    "grey": 8,
+    "wood": 32,
+    "paint": 12,
+    "cloth": 4,
+    "leather": 2,
+    "print": 1,
+    "chrome": 2,
+}
+_ACCENT_FINISHES = {
+    "white": 14,
+    "black": 16,
+    "grey": 8,
+    "wood": 18,
+    "paint": 12,
+    "cloth": 10,
+    "leather": 5,
+    "print": 5,
+    "chrome": 12,
+}
 
 
 def records(materials: Sequence[Material]) -> Array:
@@ -80,19 +100,22 @@ def finish(rng: Generator, name: str | None = None) -> Material:
         return Material(scaled(WHITE, rng.uniform(0.15, 0.6)), sheen=rng.uniform(0.3, 0.8))
     if name == "wood":
         value = rng.uniform(*pick(rng, {(0.75, 0.97): 1.3, (0.25, 0.8): 1}))
-        hue, saturation = 0.035 + 0.06 * value + rng.uniform(-0.018, 0.025), rng.uniform(0.42, 0.8) - 0.27 * value**3
+        hue, saturation = 0.035 + 0.06 * value + rng.uniform(-0.018, 0.035), rng.uniform(0.42, 0.8) - 0.27 * value**3
         dark = rng.uniform(0.08, 0.85 - 0.5 * value)
         light = colorsys.hsv_to_rgb(hue, saturation, value)
         grain = colorsys.hsv_to_rgb(hue - 0.04 * dark, min(saturation + dark / 2, 1), value * (1 - dark))
-        return Material(light, grain, texture(rng, "wood"), log_uniform(rng, 0.6, 2.2), sheen=sheen * (1.1 - value))
+        return Material(light, grain, texture(rng, "wood"), log_uniform(rng, 0.6, 2.2), sheen=sheen * (1.3 - value))
     colour = any_colour(rng)
     if name == "paint":
         return Material(colour, sheen=sheen)
+    if name == "leather":
+        colour, creases = scaled(colour, rng.uniform(0.2, 0.8)), texture(rng, pick(rng, {"clouds": 2, "tufts": 1}))
+        return Material(colour, scaled(colour, rng.uniform(0.3, 0.8)), creases, log_uniform(rng, 1, 3), sheen=sheen)
     if name == "cloth":
         weave = texture(rng, pick(rng, {"cloth": 3, "clouds": 2, "mesh": 0.7, "wicker": 1}))
         return Material(colour, scaled(colour, rng.uniform(0.4, 0.85)), weave, log_uniform(rng, 1, 4))
     second = any_colour(rng) if rng.random() < 0.6 else scaled(WHITE, 0.95)
-    return Material(colour, second, texture(rng, pick(rng, {"stripes": 3, "blots": 1})), log_uniform(rng, 1, 4))
+    return Material(colour, second, texture(rng, pick(rng, {"stripes": 3, "blots": 1})), log_uniform(rng, 0.8, 4))
 
 
 def studded(material: Material, rng: Generator, ink: Colour) -> Material:

@@ -8,12 +8,12 @@ from imagine_models.geometry.mesh import Array
 from imagine_models.geometry.raster import FAR, face_normals, rasterise
 from imagine_training.data.pictures.lines import apply_ink, strokes
 from imagine_training.data.pictures.materials import records
-from imagine_training.data.pictures.scene import Lamp, Scene, Things, together
+from imagine_training.data.pictures.scene import Scene, Things, together
 from imagine_training.data.pictures.shading import by_part, shade
 from imagine_training.data.pictures.shadows import NO_SHADOW, affine, cast, row_of
 from imagine_training.data.pictures.surfaces import face_maps
 from imagine_training.data.pictures.textures import atlas
-from imagine_training.data.pictures.views import matrix_of, projected
+from imagine_training.data.pictures.views import projected
 
 HORIZON = 0.02  # a plane ends where things look this much smaller than at the object
 MIXED = -2
@@ -27,7 +27,7 @@ def fine_samples(size: int) -> int:
 def render(scene: Scene, camera: Camera, size: int, samples: int = 2) -> Array:
     """The picture (size, size, 3) float32 of a camera that looks at the origin and sees the unit square."""
     (mesh, owner, materials), light, side = scene.things, scene.light, size * samples
-    matrix = matrix_of(camera)
+    matrix = camera.screen_from_world
     matrix[:2] *= side
     nearness, face = np.full((side, side), FAR, np.float32), np.full((side, side), -1, np.int32)
     slopes, (normals, areas) = np.zeros((len(owner), 2), np.float32), face_normals(mesh.vertices, mesh.faces)
@@ -47,12 +47,11 @@ def render(scene: Scene, camera: Camera, size: int, samples: int = 2) -> Array:
             _, owner, materials = together([scene.things, Things(mesh, np.arange(len(planes)), records(finishes))])
             normals = np.concatenate([normals, planes[:, :3]])
         seen, spots = _fragments(face, nearness, world_from_screen, samples)
-        eye = matrix[2, :3] / -(matrix[3, :3] @ matrix[2, :3])
+        eye = camera.eye
         maps = face_maps(mesh.vertices, mesh.faces, normals, areas, owner, materials, seen, spots, eye, scene.smooth)
-        sky = Lamp(yaw=camera.yaw, pitch=1.25, shadow=light.occlusion, softness=0.045)
         shadows = tuple(
-            tuple(cast(mesh, lamp.yaw, lamp.pitch, light.reach, size, lamp.softness) if lamp.shadow else NO_SHADOW)
-            for lamp in (light.key, light.side, sky)
+            cast(mesh, lamp.yaw, lamp.pitch, light.reach, size, lamp.softness) if lamp.shadow else NO_SHADOW
+            for lamp in (light.key, light.side, light.sky)
         )
         fragments = seen, spots, *by_part(seen, owner, len(materials))
         sight = eye, camera.scale * size, scene.background

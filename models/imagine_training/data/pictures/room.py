@@ -13,9 +13,9 @@ from imagine_training.data.pictures.clutter import corner, markers, props, turne
 from imagine_training.data.pictures.materials import WHITE, Colour, Material, any_colour, dress, finish, scaled
 from imagine_training.data.pictures.render import render
 from imagine_training.data.pictures.scene import Lamp, Light, Plane, Scene, Things, things, together
-from imagine_training.data.pictures.studio import ground_of, seam_pen
+from imagine_training.data.pictures.studio import ground_of, seam_pen, sky
 from imagine_training.data.pictures.textures import texture
-from imagine_training.data.pictures.views import View, matrix_of
+from imagine_training.data.pictures.views import View
 
 NEAREST = 0.25  # clutter keeps this share of the object's distance from the camera: the rasteriser does not clip
 
@@ -54,7 +54,7 @@ def room(item: Item, view: View, rng: Generator, size: int) -> Array:
     groups += [make(body, rng) for make in (props, markers) if rng.random() < 0.3]
     pen = seam_pen(rng, size) if rng.random() < 0.3 else None
     scene = Scene(together(groups), _light(camera, rng), planes, wall.colour, pen, 0.4)
-    pixels = render(scene, camera, size, pick(rng, {2: 3, 1: 1 if size >= 128 else 0}))
+    pixels = render(scene, camera, size, pick(rng, {2: 4, 1: 1 if size >= 128 else 0}))
     # A camera exposes for the scene, so that even a dark room shows something.
     pixels *= np.float32(min(max(rng.uniform(0.2, 0.4) / (pixels[::8].mean() + 1e-3), 1), 2))
     return pixels
@@ -115,7 +115,7 @@ def _furnished(
     for name in ("colour", "second", "sheen"):
         materials[name] *= math.sqrt(dim)
     group = group.placed(vertices)._replace(materials=materials)
-    far = vertices @ matrix_of(camera)[3, :3] + 1 > NEAREST
+    far = vertices @ camera.screen_from_world[3, :3] + 1 > NEAREST
     return group if far.all() else group.only(far[group.mesh.faces].all(axis=1))
 
 
@@ -139,7 +139,7 @@ def _light(camera: Camera, rng: Generator) -> Light:
         side,
         fill=rng.uniform(0, 0.5),
         falloff=tuple(rng.normal(0, 0.18, 3).tolist()),
-        occlusion=sometimes(rng, 0.15 if side.shadow else 0.7, 0.2, 0.7),
+        sky=sky(camera, rng, sometimes(rng, 0.15 if side.shadow else 0.7, 0.2, 0.7)),
         dapple=sometimes(rng, 0.65, 0.5, 1),
         gobo=texture(rng, pick(rng, {"shapes": 2, "beams": 4, "clouds": 1, "blots": 0.5})),
         gobo_repeat=log_uniform(rng, 0.2, 0.6),

@@ -63,7 +63,7 @@ class Light(NamedTuple):
     side: Lamp = Lamp()
     fill: float = 0.0
     falloff: Colour = (0.0, 0.0, 0.0)  # the change in brightness along x, y and z, as near a real lamp
-    occlusion: float = 0.0  # how much ambient light is lost under things
+    sky: Lamp = Lamp()  # its shadow is how much ambient light is lost under and behind things
     dapple: float = 0.0  # how much of the key lamp things outside the picture take away, in the texture `gobo`
     gobo: int = 0
     gobo_repeat: float = 0.2

@@ -7,9 +7,7 @@ the compiler turns into vector instructions.
 from typing import Any
 
 import numpy as np
-from numba import carray, njit, types
-from numba.core import cgutils
-from numba.extending import intrinsic
+from numba import carray, njit
 from numpy import float32 as f32
 
 from imagine_models.geometry.mesh import Array
@@ -18,6 +16,7 @@ from imagine_training.data.pictures.scene import Lamp, Light
 from imagine_training.data.pictures.shadows import Shadow, affine, hidden, row_of
 from imagine_training.data.pictures.surfaces import ROWS
 from imagine_training.data.pictures.textures import look_up
+from imagine_training.data.pictures.vectors import inlined, stack
 
 BATCH, FIELDS = 256, 26
 # What is known of each point in a batch. The normal, the texture position and the face's limits follow `face_maps`.
@@ -26,23 +25,13 @@ KEY, SIDE, SKY, DIFFUSE, BLEND, INKED, MIRRORED, RED = range(16, 24)
 ZERO, HALF, ONE, TWO = f32(0), f32(0.5), f32(1), f32(2)
 NARROW = f32(0.03)  # half the width of a face too narrow for grooves or a row of holes
 
-_inlined = njit(cache=True, nogil=True, fastmath=True, error_model="numpy", forceinline=True, _nrt=False)
-
-
-@intrinsic
-def _stack(_: Any) -> Any:
-    """Room for a batch. On the stack it can overlap no array, which the compiler must know to vectorise look-ups."""
-
-    def build(context: Any, builder: Any, *_: Any) -> Any:
-        return cgutils.alloca_once(builder, context.get_data_type(types.float32), size=FIELDS * BATCH)
-
-    return types.CPointer(types.float32)(), build
+_stack = stack(FIELDS * BATCH)
 
 
 @njit(cache=True, nogil=True)
 def by_part(seen: Array, owner: Array, parts: int) -> tuple[Array, Array]:
     """The order that sorts fragments by part, and where each part starts in it (parts + 1,)."""
-    starts, order = np.zeros(parts + 2, np.uint32), np.empty(len(seen), np.uint32)
+    starts, order = np.zeros(parts + 2, np.int64), np.empty(len(seen), np.uint32)
     for index in range(len(seen)):
         starts[np.uint64(owner[seen[index, 1]] + 2)] += 1
     for part in range(parts):
@@ -54,13 +43,13 @@ def by_part(seen: Array, owner: Array, parts: int) -> tuple[Array, Array]:
     return order, starts[:-1]
 
 
-@_inlined
+@inlined
 def _towards(lamp: Lamp) -> tuple[f32, f32, f32]:
     level = np.cos(lamp.pitch)
     return f32(np.sin(lamp.yaw) * level), f32(np.sin(lamp.pitch)), f32(np.cos(lamp.yaw) * level)
 
 
-@_inlined
+@inlined
 def _illuminate(w: Array, count: int, light: Light, eye: Array, scale: float) -> None:
     """Unit normals and lines of sight, the width of a pixel on the surface, and the light before shadows."""
     (lx, ly, lz), (sx, sy, sz), fill = _towards(light.key), _towards(light.side), f32(light.fill)
@@ -80,7 +69,7 @@ def _illuminate(w: Array, count: int, light: Light, eye: Array, scale: float) ->
         w[SKY, i], w[BLEND, i], w[INKED, i], w[MIRRORED, i] = ONE, ZERO, ZERO, ZERO
 
 
-@_inlined
+@inlined
 def _paint(w: Array, count: int, material: Any, sheets: Array) -> None:
     s, t, opacity = f32(7 * material.offset), f32(31 * material.offset), f32(material.opacity)
     pattern, repeat = material.pattern, f32(material.repeat)
@@ -100,7 +89,7 @@ def _paint(w: Array, count: int, material: Any, sheets: Array) -> None:
         w[INKED, i] = max(w[INKED, i], w[STUDS, i] * opacity * min(HALF - off, ONE))
 
 
-@_inlined
+@inlined
 def _darken(w: Array, count: int, field: int, shadow: Shadow, strength: float) -> None:
     """Shadows are looked up a little off the surface, so that it does not shade itself."""
     matrix, moments, cell = shadow
@@ -111,7 +100,7 @@ def _darken(w: Array, count: int, field: int, shadow: Shadow, strength: float) -
         w[field, i] *= ONE - f32(strength) * lost
 
 
-@_inlined
+@inlined
 def _dapple(w: Array, count: int, light: Light, sheets: Array) -> None:
     yaw, pitch, repeat, blur = light.key.yaw, light.key.pitch, light.gobo_repeat, f32(light.gobo_blur)
     east, north, rise = repeat * np.sin(yaw), repeat * np.cos(yaw), np.sin(pitch)
@@ -122,7 +111,7 @@ def _dapple(w: Array, count: int, light: Light, sheets: Array) -> None:
         w[KEY, i] *= ONE - f32(light.dapple) * look_up(sheets, light.gobo, u, v, blur)
 
 
-@_inlined
+@inlined
 def _mirror(w: Array, count: int, light: Light, sheen: float) -> None:
     """The surroundings that a surface mirrors are the key lamp and bright bands, stronger at grazing angles."""
     (lx, ly, lz), bands = _towards(light.key), (f32(0.9), HALF, f32(0.7), f32(light.phase))
@@ -137,7 +126,7 @@ def _mirror(w: Array, count: int, light: Light, sheen: float) -> None:
         w[MIRRORED, i] = f32(sheen) * w[SKY, i] * bright
 
 
-@_inlined
+@inlined
 def _colour(w: Array, count: int, channel: int, material: Any, light: Light, background: Colour) -> None:
     first, second, ink = f32(material.colour[channel]), f32(material.second[channel]), f32(material.ink[channel])
     ambient, key, side = f32(light.ambient[channel]), f32(light.key.colour[channel]), f32(light.side.colour[channel])
@@ -159,13 +148,13 @@ def shade(
     light: Light, shadows: tuple[Shadow, ...], eye: Array, scale: float, background: Colour,
 ) -> None:  # fmt: skip
     """Replace each fragment's share of the background in `pixels` (n, 3) with its colour."""
-    w, strengths = carray(_stack(), (FIELDS, BATCH)), (light.key.shadow, light.side.shadow, light.occlusion)
+    w, strengths = carray(_stack(), (FIELDS, BATCH)), (light.key.shadow, light.side.shadow, light.sky.shadow)
     for part in range(len(materials)):
         for start in range(starts[part], starts[part + 1], BATCH):
-            count, material = min(np.int64(starts[part + 1]) - start, BATCH), materials[part]
+            count, material = min(starts[part + 1] - start, BATCH), materials[part]
             for i in range(count):
                 at = order[np.uint64(start + i)]
-                row, x, y, z = ROWS * np.int64(seen[at, 1]), spots[at, 0], spots[at, 1], spots[at, 2]
+                row, x, y, z = ROWS * seen[at, 1], spots[at, 0], spots[at, 1], spots[at, 2]
                 w[X, i], w[Y, i], w[Z, i], w[FOOTPRINT, i] = x, y, z, spots[at, 3]
                 for k in range(5):
                     w[NX + k, i] = affine(row_of(maps, row + k), x, y, z)

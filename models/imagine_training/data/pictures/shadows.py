@@ -1,7 +1,5 @@
 """Soft shadows, from the mean and variance of the depths that a distant lamp sees (a variance shadow map)."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numba import njit
 from numpy import float32 as f32
@@ -9,20 +7,16 @@ from numpy import float32 as f32
 from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.mesh import Array, Mesh
 from imagine_models.geometry.raster import FAR, rasterise
-from imagine_training.data.pictures.views import matrix_of, projected
+from imagine_training.data.pictures.vectors import inlined
+from imagine_training.data.pictures.views import projected
 
 Row = tuple[f32, f32, f32, f32]
 
 
-class Shadow(NamedTuple):
-    """`moments` (n, n, 3) holds each cell's cover, and cover times nearness and its square."""
-
-    cell_from_world: Array
-    moments: Array
-    cell: float  # a cell's width in the world
-
-
-NO_SHADOW = Shadow(np.zeros((3, 4)), np.zeros((2, 2, 3), np.float32), 0.0)
+# The map from the world to a cell and a nearness (3, 4); each cell's cover, and cover times nearness and its square
+# (n, n, 3); and a cell's width in the world.
+Shadow = tuple[Array, Array, float]
+NO_SHADOW = np.zeros((3, 4)), np.zeros((2, 2, 3), np.float32), 0.0
 
 
 def cast(mesh: Mesh, yaw: float, pitch: float, reach: float, size: int, softness: float) -> Shadow:
@@ -30,12 +24,12 @@ def cast(mesh: Mesh, yaw: float, pitch: float, reach: float, size: int, softness
     side = int(min(14 * np.sqrt(size * reach), 5 * reach / max(softness, 1e-3)))
     camera = Camera(yaw, pitch, 0.0, 0.0, 0.0, side / (2 * reach), side / 2, side / 2)
     nearness, face = np.full((side, side), FAR, np.float32), np.empty((side, side), np.int32)
-    slopes, matrix = np.empty((len(mesh.faces), 2), np.float32), matrix_of(camera)
+    slopes, matrix = np.empty((len(mesh.faces), 2), np.float32), camera.screen_from_world
     rasterise(projected(matrix, mesh.vertices), mesh.faces, nearness, face, slopes)
     pixels = max(softness * camera.scale, 1.0)
     matrix[:2] /= pixels
     matrix[:2, 3] += 1
-    return Shadow(matrix[:3], _moments(nearness, pixels), pixels / camera.scale)
+    return matrix[:3], _moments(nearness, pixels), pixels / camera.scale
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -57,18 +51,18 @@ def _moments(nearness: Array, pixels: float) -> Array:
     return moments
 
 
-@njit(cache=True, nogil=True, fastmath=True, forceinline=True, _nrt=False)
+@inlined
 def row_of(matrix: Array, row: int) -> Row:
     at = np.uint64(row)
     return f32(matrix[at, 0]), f32(matrix[at, 1]), f32(matrix[at, 2]), f32(matrix[at, 3])
 
 
-@njit(cache=True, nogil=True, fastmath=True, forceinline=True)
+@inlined
 def affine(row: Row, x: f32, y: f32, z: f32) -> f32:
     return row[0] * x + row[1] * y + row[2] * z + row[3]
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy", forceinline=True, _nrt=False)
+@inlined
 def hidden(moments: Array, u: f32, v: f32, near: f32) -> f32:
     """How much of the lamp a point cannot see, from 0 to 1, given its cell and its nearness to the lamp."""
     zero, one, last = f32(0), f32(1), f32(len(moments) - 1.01)

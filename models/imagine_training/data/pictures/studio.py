@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from imagine_models.assembly.labels import LABELS
+from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.mesh import Array
 from imagine_training.data.item import Item
 from imagine_training.data.pictures.chance import log_uniform, pick, sometimes
@@ -26,6 +27,11 @@ def ground_of(body: Things) -> float:
     return float(body.mesh.vertices[:, 1].min())
 
 
+def sky(camera: Camera, rng: Generator, shadow: float) -> Lamp:
+    """Where most ambient light comes from."""
+    return Lamp(BLACK, camera.yaw, rng.uniform(0.6, 1.35), shadow, rng.uniform(0.035, 0.06))
+
+
 def seam_pen(rng: Generator, size: int) -> Pen:
     """The thin gaps, dark corners and bright rounded edges of real joinery."""
     width = math.sqrt(size / 224)
@@ -39,7 +45,7 @@ def seam_pen(rng: Generator, size: int) -> Pen:
 def photo(item: Item, view: View, rng: Generator, size: int) -> Array:
     materials = dress(item.labels, rng, accent_chance=0.3)
     # A photographer lights a white object so evenly that it barely shows.
-    pale = 2 * sum(min(material.colour) > 0.8 for material in materials) > len(materials)
+    pale = _pale(materials)
     contrast = log_uniform(rng, 0.12, 0.36) if pale else rng.uniform(0.3, 0.8)
     exposure = rng.uniform(0.96, 1.06) if pale else rng.uniform(1, 1.3)
     body = things(item.parts, _unclipped(materials, exposure))
@@ -51,14 +57,14 @@ def photo(item: Item, view: View, rng: Generator, size: int) -> Array:
         side=Lamp(scaled(key, 1.2 / share - 1.2), yaw + rng.uniform(-2, 2), rng.uniform(0.1, 1.4)),
         fill=rng.uniform(0, 0.5) * contrast,
         falloff=tuple(rng.normal(0, 0.4 * contrast**1.5, 3).tolist()),
-        occlusion=rng.uniform(0.3, 1) * contrast,
+        sky=sky(view.camera, rng, rng.uniform(0.4, 1.2 if pale else 1) * contrast),
         dapple=sometimes(rng, 0.4, 0.2, 0.6),
         gobo=texture(rng, "clouds"),
         gobo_repeat=log_uniform(rng, 0.3, 0.8),
         gobo_blur=0.04,
         phase=rng.random(),
     )
-    ground = WHITE if rng.random() < 0.88 else tuple(rng.uniform(0.82, 0.98) + rng.uniform(-0.015, 0.015, 3))
+    ground = WHITE if rng.random() < 0.92 else tuple(rng.uniform(0.82, 0.98) + rng.uniform(-0.015, 0.015, 3))
     scene = Scene(together([body, props(body, rng)]) if rng.random() < 0.05 else body, light, background=ground)
     if rng.random() < 0.7:
         scene = replace(scene, pen=seam_pen(rng, size), ink=1 - contrast if pale else 0.4)
@@ -78,22 +84,29 @@ def cutout(item: Item, view: View, rng: Generator, size: int) -> Array:
     materials = dress(item.labels, rng, accent_chance=0.6)
     # A 3D program lights from several sides, casts no shadows, and lets white faces burn out.
     contrast, exposure = rng.uniform(0.3, 0.85), rng.uniform(0.9, 1.3)
-    materials = _unclipped(materials, exposure * rng.uniform(0.82, 1.05))
+    if _pale(materials) or rng.random() < 0.5:
+        materials = _unclipped(materials, exposure * rng.uniform(0.85, 1.05))
     yaw, share = view.camera.yaw + rng.uniform(-1.5, 1.5), rng.uniform(0.5, 0.9)
     key = scaled(WHITE, exposure * contrast * share)
     light = Light(
         ambient=scaled(WHITE, exposure * (1 - 0.7 * contrast)),
-        key=Lamp(key, yaw, rng.uniform(0.2, 1.2), sometimes(rng, 0.08, 0.5, 1)),
+        key=Lamp(key, yaw, rng.uniform(0.25, 1.3), sometimes(rng, 0.08, 0.5, 1)),
         side=Lamp(scaled(key, 1 / share - 1), yaw + rng.uniform(-2.5, 2.5), rng.uniform(0.3, 1.4)),
         fill=rng.uniform(0, 0.5),
-        occlusion=sometimes(rng, 0.1, 0.1, 0.4),
+        sky=sky(view.camera, rng, sometimes(rng, 0.1, 0.1, 0.4)),
         phase=rng.random(),
     )
     scene = Scene(things(item.parts, materials), light, smooth=rng.random() < 0.9)
     if rng.random() < 0.3:
         scene = replace(scene, pen=seam_pen(rng, size), ink=rng.uniform(0.4, 0.9))
-    pixels = render(scene, view.camera, size, samples=pick(rng, {1: 1 if size >= 110 else 0, 2: 2.5, 3: 0.5}))
+    pixels = render(
+        scene, view.camera, size, samples=pick(rng, {1: 1 if size >= 110 else 0, 2: 4, fine_samples(size): 3})
+    )
     return _glazed(pixels, scene, item, view, rng)
+
+
+def _pale(materials: Sequence[Material]) -> bool:
+    return 2 * sum(min(material.colour) > 0.8 for material in materials) > len(materials)
 
 
 def _unclipped(materials: Sequence[Material], exposure: float) -> list[Material]:

@@ -10,7 +10,7 @@ ROWS = 6  # of a face's maps
 
 
 @njit(cache=True, nogil=True, fastmath=True, inline="always")
-def _dot(one: Array, i: int, other: Array, j: int) -> float:
+def _dot(one: Array, i: int | np.int64, other: Array, j: int | np.int64) -> float:
     return one[i, 0] * other[j, 0] + one[i, 1] * other[j, 1] + one[i, 2] * other[j, 2]
 
 

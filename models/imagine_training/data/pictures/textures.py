@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import cache
 
 import numpy as np
-from numba import njit
 from numpy import float32 as f32
 from numpy.random import Generator
 from PIL import Image, ImageDraw
 from scipy import fft
 
 from imagine_models.geometry.mesh import Array
+from imagine_training.data.pictures.vectors import inlined
 
 SIDE = 256
 LEVELS = 7  # halvings kept of each texture
@@ -49,7 +49,8 @@ def _cloth(rng: Generator) -> Array:
 
 def _stripes(rng: Generator) -> Array:
     duty = rng.uniform(0.2, 0.6)
-    return 1.0 * (_v * 8 % 1 < duty) if rng.random() < 0.5 else 0.5 * (_v * 8 % 1 < duty) + 0.5 * (_u * 8 % 1 < duty)
+    share = rng.choice([0, 0.5, 1])
+    return share * (_v * 8 % 1 < duty) + (1 - share) * (_u * 8 % 1 < duty)
 
 
 def _clouds(rng: Generator) -> Array:
@@ -115,8 +116,15 @@ def _wicker(rng: Generator) -> Array:
     return 0.9 + 0.3 * tone - 0.4 * border
 
 
+def _tufts(rng: Generator) -> Array:
+    """The folds and buttons of quilted upholstery."""
+    count, slant = int(rng.integers(3, 7)), int(rng.integers(2))
+    one, other = (np.abs(np.sin(np.pi * count * phase)) for phase in (_u + slant * _v, _v - slant * _u))
+    return 1 - np.sqrt(one * other) + 0.5 * (one + other < 0.4)
+
+
 def _grooves(rng: Generator) -> Array:
-    return 1.0 * ((_v if rng.random() < 0.75 else _u) * 8 % 1 < rng.uniform(0.03, 0.09))
+    return 1.0 * ((_v if rng.random() < 0.6 else _u) * 8 % 1 < rng.uniform(0.03, 0.09))
 
 
 def _screws(rng: Generator) -> Array:
@@ -130,7 +138,7 @@ def _screws(rng: Generator) -> Array:
 _MAKERS: dict[str, Callable[[Generator], Array]] = {
     "wood": _wood, "cloth": _cloth, "stripes": _stripes, "clouds": _clouds, "blots": _blots, "planks": _planks,
     "tiles": _tiles, "mesh": _mesh, "shapes": _shapes, "grooves": _grooves, "screws": _screws,
-    "beams": _beams, "tread": _tread, "wicker": _wicker,
+    "beams": _beams, "tread": _tread, "wicker": _wicker, "tufts": _tufts,
 }  # fmt: skip
 
 
@@ -153,7 +161,7 @@ def atlas() -> Array:
     return sheets.view("<u4")[..., 0]
 
 
-@njit(cache=True, nogil=True, fastmath=True, forceinline=True, _nrt=False)
+@inlined
 def look_up(sheets: Array, index: int, u: f32, v: f32, footprint: f32) -> f32:
     """A texture's value from 0 to 1, averaged over about `footprint`. One tile is a unit square."""
     side = f32(SIDE)

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.random import Generator
 
-from imagine_models.geometry.camera import Camera, projection
+from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.mesh import Array
 from imagine_training.data.pictures.chance import log_uniform, pick, sometimes
 
@@ -32,14 +32,9 @@ def enlarged(camera: Camera, factor: float, shift: Array | tuple[float, float] =
     return replace(camera, scale=float(camera.scale * factor), x=float(x), y=float(y))
 
 
-def matrix_of(camera: Camera) -> Array:
-    """`screen_from_world` of a camera that looks at the origin, at a tenth of the cost."""
-    angles = camera.yaw, camera.pitch, camera.roll
-    return projection(np.array([*angles, camera.perspective, camera.keystone, camera.scale, camera.x, camera.y]))
-
-
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def projected(matrix: Array, points: Array) -> Array:
+    """What `Camera.project` gives, from its matrix and at a fraction of the cost."""
     screen = np.empty((len(points), 3))
     for index in range(len(points)):
         x, y, z = points[index, 0], points[index, 1], points[index, 2]
@@ -60,7 +55,7 @@ def whole_view(points: Array, rng: Generator, kind: str) -> View:
     camera = _stand(rng, kind)
     if kind == "room":
         camera = replace(camera, perspective=min(camera.perspective, 1.3 * fill / SHORTEST_LENS))
-    screen = np.ascontiguousarray(projected(matrix_of(camera), points).T[:2])
+    screen = np.ascontiguousarray(projected(camera.screen_from_world, points).T[:2])
     box = np.array([screen.min(axis=1), screen.max(axis=1)])
     extent = box[1] - box[0]
     factor = fill / (extent / space).max()
