@@ -100,11 +100,17 @@ def test_neither_threads_nor_the_cache_change_an_answer(pile, indices, monkeypat
     monkeypatch.setattr(search, "STUDIED", 2)
     cold, warm = Collection(indices), Collection(dict(reversed(indices.items())), threads=3)
     for name in ("vase-2", "vase-1", "stray-0"):
-        ask(warm, name)
+        ask(warm, name, 3)
     monkeypatch.setattr(search, "CACHED_PAIRS", 10)
-    matches = ask(cold, "vase-0")
-    assert matches == ask(warm, "vase-0")
+    matches = ask(cold, "vase-0", 3)
+    assert matches == ask(warm, "vase-0", 3)
     assert pile.error("vase-0", matches.candidates[0].piece, matches.candidates[0].matrix) < 0.3
+
+
+def test_a_long_list_is_not_cut_short_by_the_glance(indices, monkeypatch):
+    monkeypatch.setattr(search, "LOOKED", 3)
+    monkeypatch.setattr(search, "STUDIED", 1)
+    assert len(ask(Collection(indices), "stray-0", len(indices)).candidates) == len(indices) - 1
 
 
 def test_pieces_are_added_replaced_and_removed(pile, indices):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from manifold3d import Manifold
 from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
 
 from imagine_models.fragments import spectral, voting
 from imagine_models.fragments.fragment import Fragment
@@ -13,7 +14,9 @@ from imagine_models.fragments.index import index_piece
 from imagine_models.fragments.pairs import Effort, fits
 from imagine_models.fragments.relief import spread_order
 from imagine_models.fragments.search import by_size
-from imagine_models.fragments.surface import INSIDE, OUTSIDE, surface_of, voxel, walked
+from imagine_models.fragments.surface import INSIDE, OUTSIDE, reached, room_for_hits, surface_of, voxel, walked
+from imagine_models.fragments.vectors import motion
+from imagine_models.geometry.mesh import moved, rigid
 from imagine_training.data.fracture import Material, Pile, Scanner, as_mesh, broken, joins, whole
 
 CORNER = np.array([100.0, 70, 50])
@@ -40,6 +43,16 @@ def test_the_voxels_find_the_nearest_surfel_and_tell_inside_from_outside(box):
     assert np.mean(np.isclose(np.linalg.norm(points[found] - probes[near], axis=1), distances[near])) > 0.9
     within = (np.abs(probes[far]) < np.abs(points).max(0)).all(1)
     assert np.array_equal(cells[far], np.where(within, INSIDE, OUTSIDE))
+
+
+def test_points_are_looked_up_together_as_they_are_one_by_one(box):
+    surface, pose = box.surface, rigid(Rotation.from_euler("xy", (1, 2)).as_matrix(), np.array([20, 10, 0]))
+    points = moved(surface.surfels[:999, :3].astype(float), pose)
+    cells = np.array([surface.voxels[voxel(surface.grid, tuple(point))] for point in points])
+    hits = room_for_hits(surface)
+    found, deep = reached(surface, motion(pose), surface.surfel_points, len(points), hits)
+    assert np.array_equal(hits[:, :found], [np.flatnonzero(cells >= 0), cells[cells >= 0]])
+    assert 0 < deep == np.sum(cells == INSIDE) < len(points) - found
 
 
 def test_each_point_in_the_spread_order_is_the_farthest_from_those_before():

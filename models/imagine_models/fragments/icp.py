@@ -4,7 +4,7 @@ import numpy as np
 
 from imagine_models.fragments.edges import SIDES
 from imagine_models.fragments.index import COARSE, FINE, NORMAL
-from imagine_models.fragments.surface import BEHIND, FACING, INSIDE, OUTSIDE, Surface, seam, voxel, walked
+from imagine_models.fragments.surface import BEHIND, FACING, Surface, reached, room_for_hits, seam, voxel, walked
 from imagine_models.fragments.vectors import (
     Motion,
     Vector,
@@ -43,32 +43,32 @@ def tolerance(fixed: Surface, moving: Surface) -> float:
 def _add(system: Array, arm: Vector, normal: Vector, gap: float, weight: float) -> None:
     terms = (*cross(arm, normal), *normal, -gap)
     for i in range(6):
-        for j in range(7):
+        for j in range(i, 7):
             system[i, j] += weight * terms[i] * terms[j]
 
 
 @kernel
 def nearby(
-    fixed: Surface, moving: Surface, by: Motion, among: int, surfels: Array, sides: Array
+    fixed: Surface, moving: Surface, by: Motion, among: int, hits: Array, surfels: Array, sides: Array
 ) -> tuple[int, int, int]:
     """Fill `surfels` and `sides` with the moving piece's surfels and ridge sides that could meet the fixed piece.
 
     Looks at the first `among` surfels. Returns how many of each it found, and how many surfels lie deep inside.
     """
-    own, other, ridges, voxels, grid = moving.surfels, fixed.surfels, moving.ridges, fixed.voxels, fixed.grid
-    found = seams = deep = 0
-    for i in range(min(among, len(own))):
-        near = voxels[voxel(grid, carried(by, row(own, i)))]
-        deep += near == INSIDE
-        if near >= 0 and found < len(surfels) and dot(turned(by, row(own, i, NORMAL)), row(other, near, NORMAL)) < -0.5:
-            surfels[found], found = i, found + 1
-    for i in range(min(among // SURFELS_PER_RIDGE, len(ridges))):
-        near = voxels[voxel(grid, carried(by, row(ridges, i)))]
-        if near >= 0:
-            normals = turned(by, row(ridges, i, SIDES[0])), turned(by, row(ridges, i, SIDES[1]))
-            for side in range(2):
-                if seams < len(sides) and seam(other, fixed.ridges, near, normals[side], normals[1 - side])[0] >= 0:
-                    sides[seams], seams = 2 * i + side, seams + 1
+    own, other, ridges, theirs = moving.surfels, fixed.surfels, moving.ridges, fixed.ridges
+    found = seams = 0
+    count, deep = reached(fixed, by, moving.surfel_points, among, hits)
+    for k in range(count):
+        if found < len(surfels):
+            surfels[found] = i = hits[0, k]
+            found += dot(turned(by, row(own, i, NORMAL)), row(other, hits[1, k], NORMAL)) < -0.5
+    for k in range(reached(fixed, by, moving.ridge_points, among // SURFELS_PER_RIDGE, hits)[0]):
+        i, near = hits[0, k], hits[1, k]
+        normals = turned(by, row(ridges, i, SIDES[0])), turned(by, row(ridges, i, SIDES[1]))
+        for side in range(2):
+            if seams < len(sides):
+                sides[seams] = 2 * i + side
+                seams += seam(other, theirs, near, normals[side], normals[1 - side])[0] >= 0
     return found, seams, deep
 
 
@@ -122,6 +122,9 @@ def equations(
             if abs(gap) < reach and dot(offset, offset) < aside:
                 weight = (1 - (gap / reach) ** 2) ** 2
                 _add(system, scaled(minus(point, pivot), per_lever), between, gap, SEAM_WEIGHT * weight)
+    for i in range(6):
+        for j in range(i):
+            system[i, j] = system[j, i]
 
 
 @kernel
@@ -155,37 +158,31 @@ def _mixed(by: Motion, shares: Vector) -> Vector:
 
 
 @kernel
-def _promise(fixed: Surface, moving: Surface, by: Motion, among: int, tight: float) -> float:
+def _promise(fixed: Surface, moving: Surface, by: Motion, among: int, hits: Array, tight: float) -> float:
     """A quick verdict that chooses what the verifier sees. The weights are a softmax fit on simulated joins.
 
     Contact counts for as much as it has relief, since any two planes fit. Each sum is over the root of its count.
     """
     own, other, ridges, theirs = moving.surfels, fixed.surfels, moving.ridges, fixed.ridges
-    voxels, grid, faces, contacts, closed, seams = fixed.voxels, fixed.grid, 0.0, 5, 0.0, 3
-    for i in range(min(among, len(own))):
-        point = carried(by, row(own, i))
-        near = voxels[voxel(grid, point)]
-        if near < 0:
-            faces -= 1.0 * (near == INSIDE)
-            continue
-        normal, offset = turned(by, row(own, i, NORMAL)), minus(point, row(other, near))
+    count, deep = reached(fixed, by, moving.surfel_points, among, hits)
+    faces, contacts, closed, seams = -1.0 * deep, 5, 0.0, 3
+    for k in range(count):
+        i, near = hits[0, k], hits[1, k]
+        normal, offset = turned(by, row(own, i, NORMAL)), minus(carried(by, row(own, i)), row(other, near))
         facing, height = dot(normal, row(other, near, NORMAL)), dot(offset, row(other, near, NORMAL))
-        if height < -2 * tight and height**2 > BEHIND**2 * dot(offset, offset):
-            faces -= 1.9
-        elif facing < FACING and dot(offset, offset) - height**2 < (1.5 * fixed.spacing) ** 2:
-            gap = abs(height - dot(offset, normal)) / (2 * tight)
-            if gap < 1:
-                here = plus(row(own, i, FINE), row(own, i, COARSE), 1.0)
-                there = plus(row(other, near, FINE), row(other, near, COARSE), 1.0)
-                relief = min(5 * min(dot(here, here), dot(there, there)) ** 0.5, 1.0)
-                faces += 0.4 + 3.8 * relief - 2.8 * gap - 2.5 * max(1 + facing, 0.0) ** 0.5
-                contacts += 1
-            else:
-                faces -= 2.5 * (gap < 4)
-    for i in range(min(among // SURFELS_PER_RIDGE, len(ridges))):
+        sunk = (height < -2 * tight) & (height**2 > BEHIND**2 * dot(offset, offset))
+        against = ~sunk & (facing < FACING) & (dot(offset, offset) - height**2 < (1.5 * fixed.spacing) ** 2)
+        gap = abs(height - dot(offset, normal)) * (0.5 / tight)
+        here = plus(row(own, i, FINE), row(own, i, COARSE), 1.0)
+        there = plus(row(other, near, FINE), row(other, near, COARSE), 1.0)
+        relief = min(5 * min(dot(here, here), dot(there, there)) ** 0.5, 1.0)
+        contact, ajar = against & (gap < 1), against & (gap >= 1) & (gap < 4)
+        faces += contact * (0.4 + 3.8 * relief - 2.8 * gap - 2.5 * abs(1 + facing) ** 0.5) - 2.5 * ajar - 1.9 * sunk
+        contacts += contact
+    for k in range(reached(fixed, by, moving.ridge_points, among // SURFELS_PER_RIDGE, hits)[0]):
+        i, near = hits[0, k], hits[1, k]
         point = carried(by, row(ridges, i))
-        near = voxels[voxel(grid, point)]
-        for side in range(2 if near >= 0 else 0):
+        for side in range(2):
             outer, broken = turned(by, row(ridges, i, SIDES[side])), turned(by, row(ridges, i, SIDES[1 - side]))
             ridge, level = seam(other, theirs, near, outer, broken)
             if ridge >= 0 and apart(point, row(theirs, ridge)) < (2 * fixed.spacing) ** 2:
@@ -202,10 +199,10 @@ def settled(fixed: Surface, moving: Surface, poses: Array, among: int, most: int
     """
     promises, system = np.full(len(poses), REJECTED), np.empty((6, 7))
     surfels, sides = np.empty(most, np.int64), np.empty(most // 2, np.int64)
-    tight, own = tolerance(fixed, moving), moving.surfels
+    tight, own, hits = tolerance(fixed, moving), moving.surfels, room_for_hits(moving)
     for index in range(len(poses)):
         by = motion(poses[index])
-        found, seams, deep = nearby(fixed, moving, by, among, surfels, sides)
+        found, seams, deep = nearby(fixed, moving, by, among, hits, surfels, sides)
         if found < FEWEST or deep > found:
             continue
         pivot = (0.0, 0.0, 0.0)
@@ -217,18 +214,15 @@ def settled(fixed: Surface, moving: Surface, poses: Array, among: int, most: int
         for k in range(3):
             put(poses[index], k, 0, (by[0], by[1], by[2])[k])
             poses[index, k, 3] = by[3][k]
-        promises[index] = _promise(fixed, moving, by, among, tight)
+        promises[index] = _promise(fixed, moving, by, among, hits, tight)
     return promises
 
 
 @kernel
 def closeness(fixed: Surface, moving: Surface, pose: Array) -> tuple[int, float]:
     """How many of a sample of the moving piece's surfels are near or in the fixed piece, and the share deep in it."""
-    by, count, close, deep = motion(pose), min(JOINT_AMONG, len(moving.surfels)), 0, 0
-    for i in range(count):
-        near = fixed.voxels[voxel(fixed.grid, carried(by, row(moving.surfels, i)))]
-        close, deep = close + (near != OUTSIDE), deep + (near == INSIDE)
-    return close, deep / count
+    close, deep = reached(fixed, motion(pose), moving.surfel_points, JOINT_AMONG, room_for_hits(moving))
+    return close + deep, deep / min(JOINT_AMONG, len(moving.surfels))
 
 
 @kernel
@@ -236,7 +230,7 @@ def pair_equations(fixed: Surface, moving: Surface, pose: Array, reach: float, p
     """One pair's part (6, 7) of the equations for a whole group, with `reach` in tolerances."""
     surfels, sides, system = np.empty(JOINT_MOST, np.int64), np.empty(JOINT_MOST, np.int64), np.empty((6, 7))
     by, centre = motion(pose), (pivot[0], pivot[1], pivot[2])
-    found, seams, _ = nearby(fixed, moving, by, JOINT_AMONG, surfels, sides)
+    found, seams, _ = nearby(fixed, moving, by, JOINT_AMONG, room_for_hits(moving), surfels, sides)
     equations(fixed, moving, by, surfels[:found], sides[:seams], reach * tolerance(fixed, moving), centre, system)
     return system
 

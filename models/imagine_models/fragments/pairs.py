@@ -21,7 +21,7 @@ SAME_POSE = 2  # spacings
 
 @dataclass(frozen=True)
 class Effort:
-    """How many marks vote in each source, and how many poses go into each round of ICP."""
+    """How many marks vote in each source, how many poses go into each round of ICP, and the last one's bar."""
 
     faces: int
     edges: int
@@ -30,9 +30,11 @@ class Effort:
     final: int
     both_ways: bool = False
     key_edges: int = 0
+    promise: float = REJECTED
 
 
-GLANCE = Effort(faces=32, edges=48, rough=16, closer=2, final=1)
+# Over half of unrelated pairs promise less than this, and one in a hundred of the joins that a glance finds.
+GLANCE = Effort(faces=32, edges=48, rough=16, closer=2, final=1, promise=2.0)
 LOOK = Effort(faces=64, edges=128, rough=50, closer=3, final=1, key_edges=2)
 STUDY = Effort(faces=240, edges=400, rough=180, closer=6, final=4, both_ways=True, key_edges=8)
 
@@ -49,10 +51,12 @@ class Fits(NamedTuple):
         return max(self.scores.tolist(), default=-np.inf)
 
 
-def _narrowed(fixed: Fragment, moving: Fragment, poses: Array, icp: tuple[int, int, Array], most: int) -> Array:
+def _narrowed(
+    fixed: Fragment, moving: Fragment, poses: Array, icp: tuple[int, int, Array], most: int, least: float = REJECTED
+) -> Array:
     """The most promising distinct poses after a round of ICP."""
     promises = settled(fixed.surface, moving.surface, poses, *icp)
-    order = np.argsort(-promises, kind="stable")[: np.count_nonzero(promises > REJECTED)]
+    order = np.argsort(-promises, kind="stable")[: np.count_nonzero(promises > least)]
     return poses[distinct(poses, order, moving.radius, SAME_POSE * fixed.surface.spacing, most)]
 
 
@@ -69,7 +73,7 @@ def met(larger: Fragment, smaller: Fragment, effort: Effort) -> tuple[Array, Arr
     poses = _proposed(larger, smaller, effort)
     if effort.both_ways:
         poses = np.concatenate([poses, np.linalg.inv(_proposed(smaller, larger, effort))])
-    poses = _narrowed(larger, smaller, poses, CLOSER, effort.final)
+    poses = _narrowed(larger, smaller, poses, CLOSER, effort.final, effort.promise)
     if effort.key_edges and larger.angular and smaller.angular:
         # On flat faces any overlap looks promising, so these poses have places of their own in the final.
         sets = spectral.proposals(larger.key_edges, smaller.key_edges, 2 * effort.key_edges)
@@ -80,4 +84,4 @@ def met(larger: Fragment, smaller: Fragment, effort: Effort) -> tuple[Array, Arr
 
 def fits(larger: Fragment, smaller: Fragment, effort: Effort) -> Fits:
     poses, sums = met(larger, smaller, effort)
-    return Fits(poses, sums, scores(sums))
+    return Fits(poses, sums, scores(sums) if len(sums) else np.empty(0))

@@ -39,7 +39,7 @@ class Join(BaseModel):
 
 
 class RebuiltObject(BaseModel):
-    """Pieces that go together, in the frame of the first one's file."""
+    """Pieces that go together, in the frame of the first one's file, or shifted to lie beside other objects."""
 
     pieces: list[Placement]
     joins: list[Join]

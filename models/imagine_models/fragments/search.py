@@ -79,10 +79,11 @@ class Search:
             ranked.sort(key=lambda other: -best[other])
 
         # An effort that could drop no piece for the next is skipped.
-        if len(others) > LOOKED:
+        looked = max(LOOKED, limit)
+        if len(others) > looked:
             spend(GLANCE, 0, len(others))
         if len(others) > STUDIED:
-            spend(LOOK, 0, LOOKED)
+            spend(LOOK, 0, looked)
         spend(STUDY, 0, STUDIED)
         if len(others) > STUDIED and best[ranked[0]] < CONVINCING:
             spend(STUDY, STUDIED, PERSISTENCE * STUDIED)

@@ -6,7 +6,7 @@ import numpy as np
 
 from imagine_models.fragments.edges import SIDES
 from imagine_models.fragments.index import EDGE, NORMAL, PieceIndex
-from imagine_models.fragments.vectors import Vector, apart, dot, kernel, minus, row
+from imagine_models.fragments.vectors import Motion, Vector, apart, carried, dot, kernel, minus, row
 from imagine_models.geometry.mesh import Array
 
 OUTSIDE, INSIDE = -1, -2  # voxels farther than `BAND` from the surface
@@ -27,9 +27,13 @@ class Grid(NamedTuple):
 
 
 class Surface(NamedTuple):
+    """`surfel_points` and `ridge_points` (3, n) repeat the positions as columns, over which a loop vectorises."""
+
     surfels: Array
     links: Array
     ridges: Array
+    surfel_points: Array
+    ridge_points: Array
     voxels: Array
     grid: Grid
     spacing: float
@@ -37,12 +41,34 @@ class Surface(NamedTuple):
 
 
 @kernel
-def voxel(grid: Grid, point: Vector) -> int:
+def voxel(grid: Grid, point: Vector) -> np.int32:
     """The index of a point's voxel. Beyond the grid it is 0, a corner, which is outside."""
     x, y, z = minus(point, grid.corner)
     x, y, z = x * grid.per_length, y * grid.per_length, z * grid.per_length
     within = (x >= 0) & (y >= 0) & (z >= 0) & (x < grid.shape[0]) & (y < grid.shape[1]) & (z < grid.shape[2])
-    return (int(x) * grid.shape[1] + int(y)) * grid.shape[2] + int(z) if within else 0
+    index = (np.floor(x) * grid.shape[1] + np.floor(y)) * grid.shape[2] + np.floor(z)
+    return np.int32(index if within else 0.0)
+
+
+@kernel
+def reached(fixed: Surface, by: Motion, points: Array, count: int, hits: Array) -> tuple[int, int]:
+    """Fill `hits` (2, n) with those of the first `count` moved `points` (3, n) that come near, and the surfel by each.
+
+    Returns how many do, and how many lie deep inside. It has no branch, which would be a coin toss at every point.
+    """
+    voxels, grid, found, deep, count = fixed.voxels, fixed.grid, 0, 0, min(count, points.shape[1])
+    for i in range(count):
+        hits[1, i] = voxel(grid, carried(by, (points[0, i], points[1, i], points[2, i])))
+    for i in range(count):
+        near = voxels[np.uint32(hits[1, i])]
+        hits[0, np.uint64(found)], hits[1, np.uint64(found)] = i, near
+        found, deep = found + (near >= 0), deep + (near == INSIDE)
+    return found, deep
+
+
+@kernel
+def room_for_hits(moving: Surface) -> Array:
+    return np.empty((2, max(len(moving.surfels), len(moving.ridges))), np.int32)
 
 
 @kernel
@@ -60,14 +86,12 @@ def walked(surfels: Array, links: Array, start: int, point: Vector) -> int:
 def seam(surfels: Array, ridges: Array, near: int, outer: Vector, broken: Vector) -> tuple[int, int]:
     """The ridge by surfel `near`, and its side, that continues an `outer` face across a `broken` one; or -1."""
     ridge = int(surfels[near, EDGE])
-    if ridge >= 0:
-        for side in range(2):
-            if (
-                dot(outer, row(ridges, ridge, SIDES[side])) > LEVEL
-                and dot(broken, row(ridges, ridge, SIDES[1 - side])) < FACING
-            ):
-                return ridge, side
-    return -1, 0
+    if ridge < 0:
+        return -1, 0
+    first, second = row(ridges, ridge, SIDES[0]), row(ridges, ridge, SIDES[1])
+    on_first = (dot(outer, first) > LEVEL) & (dot(broken, second) < FACING)
+    on_second = (dot(outer, second) > LEVEL) & (dot(broken, first) < FACING)
+    return ridge if on_first | on_second else -1, 1 - on_first
 
 
 @kernel
@@ -134,4 +158,7 @@ def surface_of(index: PieceIndex) -> Surface:
     voxels, squares = _nearest_surfels(index.surfels, grid, BAND * spacing)
     # One wrong normal would otherwise make a whole cone of empty space solid.
     voxels[(voxels == INSIDE) & ~_enclosed(squares.reshape(grid.shape) < (WALL * spacing) ** 2).ravel()] = OUTSIDE
-    return Surface(index.surfels, index.links, index.ridges, voxels, grid, spacing, index.noise)
+    surfel_points, ridge_points = index.surfels[:, :3].T.copy(), index.ridges[:, :3].T.copy()
+    return Surface(
+        index.surfels, index.links, index.ridges, surfel_points, ridge_points, voxels, grid, spacing, index.noise
+    )

@@ -1,18 +1,21 @@
 """3-vectors as tuples, which kernels keep in registers."""
 
+import numpy as np
 from numba import njit
 
+from imagine_models.geometry.exact import EXACT
 from imagine_models.geometry.mesh import Array
 
 Vector = tuple[float, float, float]
 
-kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+kernel = njit(cache=True, nogil=True, fastmath=EXACT, error_model="numpy", forceinline=True)
 
 
 @kernel
 def row(table: Array, index: int, column: int = 0) -> Vector:
     """Three numbers of a row, from `column` on."""
-    return float(table[index, column]), float(table[index, column + 1]), float(table[index, column + 2])
+    at = np.uint64(index)  # a signed index would be checked for counting from the end
+    return float(table[at, column]), float(table[at, column + 1]), float(table[at, column + 2])
 
 
 @kernel

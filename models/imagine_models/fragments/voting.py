@@ -129,15 +129,17 @@ def _pose(fixed: Array, i: int, moving: Array, j: int, turn: float, pose: Array)
 
 
 @kernel
-def _tally(starts: Array, entries: Array, keys: Array, turns: Array, cells: Array) -> None:
-    """Count one mark's votes into `cells`, which is (`TURNS`, `MARKS`) flattened."""
+def _tally(starts: Array, entries: Array, keys: Array, turns: Array, ends: Array, cells: Array) -> None:
+    """Count one mark's votes into `cells`, which is (`TURNS`, `MARKS`) flattened. Overwrites `keys` and `turns`."""
     pairs = 0
     for k in range(len(keys)):
-        keys[pairs], turns[pairs] = keys[k], turns[k]
-        pairs += keys[k] >= 0
-    cells[:] = 0
+        key = keys[k]
+        keys[np.uint64(pairs)], turns[np.uint64(pairs)] = key, turns[k]
+        pairs += key >= 0
+    for k in range(pairs):  # a loop of its own, so that these reads from all over the table wait side by side
+        keys[k], ends[k] = starts[keys[k]], starts[keys[k] + 1]
     for k in range(pairs):
-        start, end, turn = np.uint64(starts[keys[k]]), np.uint64(starts[keys[k] + 1]), turns[k]
+        start, end, turn = np.uint64(keys[k]), np.uint64(ends[k]), turns[k]
         size = end - start
         weight = 2 + (size < 128) + (size < 64) + (size < 32) + (size < 16) + (size < 8)  # rare keys say more
         for at in range(start, end):
@@ -149,29 +151,32 @@ def _tally(starts: Array, entries: Array, keys: Array, turns: Array, cells: Arra
 def _voted(fixed: Voter, marks: Array, count: int, references: int) -> tuple[Array, Array]:
     """`PEAKS` poses, and their merit, for each of the first `references` marks, paired with the first `count`."""
     poses, merits = np.zeros((references * PEAKS, 4, 4)), np.zeros(references * PEAKS)
-    keys, turns = np.empty(count, np.int32), np.empty(count, np.int32)
-    tally, merit = np.empty((TURNS, MARKS), np.uint16), np.zeros(MARKS, np.int32)
+    keys, turns, ends = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, np.int32)
+    tally, merit = np.zeros((TURNS, MARKS), np.uint16), np.zeros(MARKS, np.int32)
     best, total, folds = np.empty(MARKS, np.uint16), np.empty(MARKS, np.uint16), fixed.marks[FOLD]
+    width = min(-(-len(folds) // 64) * 64, MARKS)  # the columns in use, rounded up to whole vectors
     for j in range(references):
+        for turn in range(TURNS):
+            for i in range(width):
+                tally[turn, i] = 0
         _keys(marks, j, count, fixed.bins, keys, turns)
-        _tally(fixed.starts, fixed.entries, keys, turns, tally.ravel())
+        _tally(fixed.starts, fixed.entries, keys, turns, ends, tally.ravel())
         best[:] = 0
         total[:] = 0
         for turn in range(TURNS):
-            this, following = tally[turn], tally[(turn + 1) % TURNS]
-            for i in range(MARKS):
-                best[i] = max(best[i], np.uint16(this[i] + following[i]))
-                total[i] += this[i]
+            for i in range(width):
+                best[i] = max(best[i], np.uint16(tally[turn, i] + tally[(turn + 1) % TURNS, i]))
+                total[i] += tally[turn, i]
         for i in range(min(len(folds), MARKS)):
             # Some marks draw votes at every turn, so a peak counts by how far it stands above chance.
             chance = f32(total[i]) * f32(2 / TURNS)
             excess = f32(64) * (f32(best[i]) - chance) / np.sqrt(f32(1) + f32(0.2) * chance)
             merit[i] = np.int32(excess) * (abs(folds[i] - marks[FOLD, j]) < f32(FOLDS_MATCH))
         for slot in range(j * PEAKS, (j + 1) * PEAKS):
-            top = 0
-            for i in range(MARKS):
-                top = max(top, merit[i] * MARKS + i)
-            merits[slot], i = divmod(top, MARKS)
+            top = np.int32(0)
+            for i in range(width):
+                top = max(top, np.int32(merit[i] * MARKS + i))
+            merits[slot], i = divmod(int(top), MARKS)
             most, merit[i] = best[i], 0
             for turn in range(TURNS):
                 following = tally[(turn + 1) % TURNS, i]
