@@ -79,8 +79,8 @@ def main() -> None:
         curves, count = cmc(scores, neighbours), len(pile.scans)
         areas.append(curves.mean(1))
         print(f"noise {noise}%, {count} pieces, {len(neighbours)} queries: first and rightly posed {posed:.0%}")
-        for method, curve in zip(METHODS, curves, strict=True):
-            print(f"  {method:22} rank-1 {curve[0]:.0%}, CMC area {curve.mean():.3f}", flush=True)
+        for name, curve in zip(METHODS, curves, strict=True):
+            print(f"  {name:22} rank-1 {curve[0]:.0%}, CMC area {curve.mean():.3f}", flush=True)
         # A smaller collection is the first pieces of the large one, with the scores that they had there.
         sizes = np.arange(4, count + 1, 8)
         parts = [(slice(-(-size // args.every)), slice(size)) for size in sizes]

@@ -66,10 +66,11 @@ def open3d_pose(fixed: PieceIndex, moving: PieceIndex) -> tuple[Array, Array]:
 def baseline(pile: Pile, indices: dict[str, PieceIndex]) -> None:
     pairs = [(a, b) for a in indices for b, share in pile.joins[a].items() if share > 0.05 and a < b and b in indices]
     pairs = pairs[:: len(pairs) // BASELINE_PAIRS][:BASELINE_PAIRS]
-    solved, seconds, ours = 0, [], 0
+    solved, ours, seconds = 0, 0, []
     for a, b in pairs:
         pose, taken = open3d_pose(indices[a], indices[b])
-        solved, seconds = solved + (pile.error(a, b, pose) < 1), [*seconds, taken]
+        solved += pile.error(a, b, pose) < 1
+        seconds.append(taken)
         candidates = Collection({name: indices[name] for name in (a, b)}).match([Placement(piece=a)]).candidates
         ours += any(pile.error(a, b, candidate.matrix) < 1 for candidate in candidates)
     print(f"of {len(pairs)} true joins we solve {ours} and Open3D {solved}, in {shown(np.mean(seconds, 0))} a pair")
@@ -87,7 +88,8 @@ def main() -> None:
     while len(pile.scans) < max(args.sizes):
         more, seed = random_pile([seed]), seed + 1
         pile = Pile(pile.scans | more.scans, pile.joins | more.joins)
-    names, indices = list(pile.scans), {}
+    names = list(pile.scans)
+    indices: dict[str, PieceIndex] = {}
     queries = [names[i] for i in np.linspace(0, 0.9 * min(args.sizes), args.queries, dtype=int)]
     for size in sorted(args.sizes):
         seconds = []
