@@ -152,7 +152,7 @@ class Cluster(ExitStack):
     def __init__(self, folder: Path, **settings: object) -> None:
         super().__init__()
         self.folder, self._count = folder, 0
-        self.environment = {"PYTHONPATH": str(ROOT)}
+        self.environment = {"PYTHONPATH": os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))}
         self.set(data_dir=folder / "data", **settings)
 
     def set(self, **settings: object) -> None:
