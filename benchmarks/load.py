@@ -28,6 +28,7 @@ from typing import Any
 import httpx
 from benchmarks import drill
 from benchmarks.cluster import DRILL, LOOPBACK, ROOT, Api, Cluster, Process, until
+from benchmarks.speed.measure import megabytes
 
 EXAMPLE = ROOT / "examples/chair"
 WAITERS, UPLOADERS, UPLOAD_BYTES = 200, 2, 20 * 2**20
@@ -58,11 +59,6 @@ def milliseconds(samples: list[float]) -> dict[str, float]:
         "median_ms": round(1e3 * percentiles[49], 1),
         "p99_ms": round(1e3 * percentiles[98], 1),
     }
-
-
-def resident_megabytes(pid: int) -> float:
-    status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
-    return round(int(status["VmRSS"].split()[0]) / 1024, 1)
 
 
 @contextmanager
@@ -161,17 +157,19 @@ def memory(arguments: argparse.Namespace) -> dict[str, Any]:
     with deployment(arguments, **({} if arguments.models else {"tasks": DRILL})) as cluster:
         (api, host), files = start(cluster), example(scripted=not arguments.models)
         pids = {"api": api.pid, "model_process": host.children()[0]} | ({} if host is api else {"worker": host.pid})
-        jobs, megabytes = 20 if arguments.short else 1000, {}
+        jobs, resident = 20 if arguments.short else 1000, {}
         for number in range(1, jobs + 1):
             assemble(api, files)
             if number in (jobs // 10, jobs // 2, jobs):
-                megabytes[f"after_{number}_jobs"] = {name: resident_megabytes(pid) for name, pid in pids.items()}
+                resident[f"after_{number}_jobs"] = {
+                    name: round(megabytes(pid, "VmRSS"), 1) for name, pid in pids.items()
+                }
         if arguments.queue == "redis":
             with cluster.backend().queue.view() as view:
                 redis = view.redis  # type: ignore[attr-defined]
                 used = sum(redis.memory_usage(key, samples=0) or 0 for key in redis.scan_iter("imagine:*"))
-            return megabytes | {"redis_bytes_per_job": used // jobs}
-        return megabytes
+            return resident | {"redis_bytes_per_job": used // jobs}
+        return resident
 
 
 def main() -> None:

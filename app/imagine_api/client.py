@@ -1,7 +1,7 @@
 """The Python client of a running service. It takes what `imagine_models.assemble` takes, and answers alike."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -9,6 +9,7 @@ from uuid import uuid4
 
 import httpx
 
+from imagine_models import Progress
 from imagine_models.errors import InputError
 from imagine_models.export.answer import Answer
 from imagine_models.export.formats import Export
@@ -19,7 +20,6 @@ from imagine_models.options import Options
 from imagine_models.result import AssemblyResult
 
 Json = dict[str, Any]
-Progress = Callable[[str, float], None]
 
 INPUT_STATUSES = (409, 413, 422)  # the request's own fault: the same as the library's InputError
 BUSY_STATUSES = (429, 502, 503, 504)  # the service's, or a proxy's while the service restarts

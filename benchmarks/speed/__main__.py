@@ -14,6 +14,6 @@ parser.add_argument("sections", nargs="*", help="by default, all")
 names = parser.parse_args().sections or SECTIONS
 if unknown := [name for name in names if name not in SECTIONS]:
     parser.error(f"there is no section {unknown[0]!r}; choose from {', '.join(SECTIONS)}")
-with Ways() as ways:
-    for name in names:
+for name in names:
+    with Ways() as ways:  # new ones, since a process keeps some of the memory of earlier work
         SECTIONS[name](ways)

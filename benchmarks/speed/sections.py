@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.speed import inputs, interfaces
 from benchmarks.speed.caller import picture
 from benchmarks.speed.interfaces import QUEUES, Command, Http, Python
-from benchmarks.speed.measure import Sample, median
+from benchmarks.speed.measure import median
 from benchmarks.speed.table import Table
 
 from imagine_models.export.formats import MEDIA_TYPES
@@ -32,9 +32,7 @@ class Ways(ExitStack):
     @cached_property
     def python(self) -> Python:
         python = self.enter_context(interfaces.python())
-        python.assemble(inputs.of_parts(20), FAST)
-        python.index(inputs.pile(10))
-        python.match(_queries(10, 1)[0])
+        python.assemble(kit := inputs.of_parts(20), FAST, reference=kit / "reference.glb")
         return python
 
     @cached_property
@@ -137,6 +135,8 @@ def exports(ways: Ways) -> None:
 
 def fragments(ways: Ways) -> None:
     """10 to 1,250 fragments."""
+    ways.python.index(inputs.pile(10))  # loads the kernels
+    ways.python.reassemble()
     table = Table("Fragments")
     for count in (10, 125, 1250):
         # Indexing the largest pile takes most of a minute each time, and the queue has no part in that.
@@ -153,11 +153,13 @@ def targets(ways: Ways) -> None:
     """Medians over ordinary kits, upload to result, beside the targets."""
     server, command, kits = ways.sqlite, ways.command, [inputs.ordinary(number) for number in range(KITS)]
     pile, table = inputs.pile(125), Table(f"Targets: medians over {KITS} kits and {QUERIES} queries", "Target")
-    efforts: dict[str, Sample] = {}
-    for effort, target in {"fast": "0.75", "balanced": "5", "thorough": ""}.items():
-        efforts[effort] = median([server.assemble(kit, Options(effort=effort)) for kit in kits])
-        table.add(f"assembly, `{effort}`", server.name, efforts[effort], target)
-    target = f"{efforts['balanced'].seconds / table.yardstick + 4:.2f}"
+    table.add("assembly, `fast`", server.name, median([server.assemble(kit, FAST) for kit in kits]), "0.75")
+    balanced = {kit: server.assemble(kit, Options()) for kit in kits}
+    table.add("assembly, `balanced`", server.name, usual := median(list(balanced.values())), "5")
+    middling = sorted(kits, key=lambda kit: balanced[kit].seconds)[KITS // 2 - 1 :][:3]  # all would take minutes
+    thorough = median([server.assemble(kit, Options(effort="thorough")) for kit in middling])
+    table.add("assembly, `thorough`, 3 middling kits", server.name, thorough, "")
+    target = f"{usual.seconds / table.yardstick + 4:.2f}"
     table.add("`imagine assemble`", command.name, median([command.assemble(kit, Options()) for kit in kits]), target)
     server.index(pile)
     table.add("query against 125", server.name, median([server.match(one) for one in _queries(125, QUERIES)]), "1")

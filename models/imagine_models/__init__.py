@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -9,8 +10,9 @@ if TYPE_CHECKING:
     from imagine_models.export.assembly import Assembly
     from imagine_models.io.objects import ImageLike, PartLike, Parts
     from imagine_models.options import Options
-    from imagine_models.pipeline import Progress
     from imagine_models.runtime import Models
+
+Progress = Callable[[str, float], None]  # is told a stage, and the fraction of the whole that is done
 
 
 def assemble(
@@ -33,10 +35,10 @@ def assemble(
 
     return pipeline.assemble(
         part_uploads(parts),
-        image_upload(image),
+        image_upload(image, packed=False),
         models or _shipped_models(),
         options,
-        None if mask is None else image_upload(mask),
+        None if mask is None else image_upload(mask, packed=False),
         None if reference is None else model_upload(reference),
         progress,
     )

@@ -64,14 +64,20 @@ class Options(BaseModel):
     @classmethod
     def parse(cls, text: str | bytes) -> Self:
         """Options from JSON, or an `InputError` that names the field at fault."""
+        data = decoded(text.encode(errors="replace") if isinstance(text, str) else text)
         try:
-            data = decoded(text.encode(errors="replace") if isinstance(text, str) else text)
-            return cls.model_validate(json.loads(data) if data.strip() else {})
+            given = json.loads(data) if data.strip() else {}
+        except (ValueError, RecursionError) as error:
+            raise InputError("invalid_options", f"options is not JSON: {error}.") from error
+        return cls.checked(given)
+
+    @classmethod
+    def checked(cls, given: object) -> Self:
+        try:
+            return cls.model_validate(given)
         except ValidationError as error:
             faults = [f"{'.'.join(['options', *map(str, fault['loc'])])}: {fault['msg']}" for fault in error.errors()]
             raise InputError("invalid_options", "; ".join(faults[:5]) + ".") from error
-        except (ValueError, RecursionError) as error:
-            raise InputError("invalid_options", f"options is not JSON: {error}.") from error
 
     def revised(self, result: AssemblyResult, keep: Sequence[str] = (), **changes: Any) -> Self:
         """The options that solve `result` again, with the parts in `keep` where they are and `changes` applied.

@@ -1,45 +1,41 @@
 """An assembly request from top to bottom: read, solve, measure, report."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from imagine_models import Progress
 from imagine_models.assembly.solution import Request
+from imagine_models.assembly.solver import solve
 from imagine_models.errors import InputError
 from imagine_models.export.assembly import Assembly
+from imagine_models.export.placed import Placed
 from imagine_models.export.report import placed_parts, report
 from imagine_models.export.scene import parts_glb
 from imagine_models.geometry.mesh import Mesh, rigid
 from imagine_models.io.parts import Kit, read_parts, unknown_part
 from imagine_models.io.picture import read_picture
 from imagine_models.io.upload import Upload
-from imagine_models.metrics.reference import accuracy
 from imagine_models.options import Options
-from imagine_models.result import METRES, AssemblyResult, Notice
+from imagine_models.result import METRES, Accuracy, AssemblyResult, Notice
+from imagine_models.runtime import Models
 
-if TYPE_CHECKING:
-    from imagine_models.runtime import Models
-
-Progress = Callable[[str, float], None]
 SOLVING = (0.05, 0.95)  # the stretch of the progress bar that is the solver's
 
 
 def assemble(
     parts: Sequence[Upload],
     image: Upload,
-    models: "Models",
+    models: Models,
     options: Options | None = None,
     mask: Upload | None = None,
     reference: Upload | None = None,
     progress: Progress | None = None,
 ) -> Assembly:
     """Raises `InputError` for whatever is wrong with the files or the options, before any solving."""
-    from imagine_models.assembly.solver import solve  # a process that only restores never loads the networks
-
     options, tell, started = options or Options(), progress or (lambda *_: None), time.perf_counter()
     tell("reading", 0)
     picture, window = read_picture(image, mask, options.page, options.box)
@@ -58,7 +54,7 @@ def assemble(
     if truth and len(truth) != len(placed):
         detail = f"`reference` has {len(truth)} parts and the answer {len(placed)}; those left over count as wrong."
         kit = replace(kit, notices=(*kit.notices, Notice(code="reference_differs", detail=detail)))
-    result = report(kit, solution, window, options, accuracy([one.surface for one in placed], truth) if truth else None)
+    result = report(kit, solution, window, options, _accuracy(placed, truth) if truth else None)
     timings = {"read": reading, **result.timings, "total": time.perf_counter() - started}
     return Assembly(result.model_copy(update={"timings": timings, "model": models.info}), kit, image, options)
 
@@ -82,6 +78,12 @@ def _request(kit: Kit, options: Options) -> Request:
         pose = np.array(rows) @ kit.parts[indices[name]].file_from_shape
         pinned[indices[name]] = rigid(Rotation.from_matrix(pose[:3, :3]).as_matrix(), pose[:3, 3])  # exactly rigid
     return Request(options.effort, options.seed, pinned, options.allow_spare)
+
+
+def _accuracy(placed: Sequence[Placed], truth: Sequence[Mesh]) -> Accuracy:
+    from imagine_models.metrics.reference import accuracy  # which imports trimesh, slowly
+
+    return accuracy([one.surface for one in placed], truth)
 
 
 def _read_reference(reference: Upload) -> list[Mesh]:

@@ -1,5 +1,7 @@
 """The HTTP client."""
 
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -88,3 +90,9 @@ def test_a_full_queue_is_waited_for_until_patience_ends(tmp_path):
             until(lambda: sum(record.get("status") == 429 for record in api.records()) > 1)
             gate.touch()
             assert job.result()["status"] == "succeeded"
+
+
+def test_the_client_loads_nothing_that_only_solving_needs():
+    program = "import sys, imagine_api.client; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"scipy", "numba", "trimesh", "onnxruntime"} & set(loaded)

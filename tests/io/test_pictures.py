@@ -1,3 +1,4 @@
+import io
 import struct
 import zlib
 from pathlib import Path
@@ -8,6 +9,7 @@ from PIL import ExifTags, Image, ImageDraw, ImageOps
 
 from imagine_models.errors import InputError
 from imagine_models.geometry.camera import Camera
+from imagine_models.io.objects import image_upload
 from imagine_models.io.picture import read_picture
 from imagine_models.io.upload import Upload
 
@@ -139,3 +141,11 @@ def test_an_unusable_picture_is_refused_with_its_cause(data, options, code, word
     with pytest.raises(InputError, match=words) as refusal:
         read(data, **options)
     assert refusal.value.code == code
+
+
+@pytest.mark.parametrize("packed", [True, False])
+def test_an_image_in_memory_reads_as_its_file_does(packed):
+    for data in (turned("JPEG", 6), turned("TIFF", 8), turned("PNG", 3, Image.fromarray(CUT_OUT))):
+        picture, expected = read(image_upload(Image.open(io.BytesIO(data)), packed).data)[0], read(data)[0]
+        assert np.array_equal(picture.pixels, expected.pixels)
+        assert np.array_equal(picture.mask, expected.mask)

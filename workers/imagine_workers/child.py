@@ -4,6 +4,7 @@ Users' files are parsed and native code runs only here, so whatever they do, kil
 """
 
 import ctypes
+import gc
 import logging
 import os
 import signal
@@ -132,6 +133,8 @@ def main() -> None:
     try:
         storage = Storage(settings)
         tasks: Tasks = resolve_name(settings.tasks)(settings, storage)
+        gc.collect()
+        gc.freeze()  # what is loaded stays, and no job should pause for the collector to walk through it
     except Exception as error:
         log.exception("The models could not be loaded")
         send(Failed(error=Failure(code="models_unusable", detail=str(error))))

@@ -1,12 +1,12 @@
 """What each kind of job does, in the model process."""
 
 from imagine_models import pipeline
-from imagine_models.assembly import solver
 from imagine_models.errors import InputError
 from imagine_models.io.upload import Upload
 from imagine_models.options import Options
 from imagine_models.result import AssemblyResult
 from imagine_models.runtime import Models
+from imagine_models.warming import warm_up
 from imagine_workers.child import Output, Report
 from imagine_workers.fragment_tasks import FragmentTasks
 from imagine_workers.messages import Order
@@ -22,7 +22,7 @@ class ModelTasks:
         self._storage = storage
         self._models = Models.load(settings.model_dir, settings.device, settings.threads)
         self.device: str = self._models.device
-        solver.warm_up(self._models)
+        warm_up(self._models)
         self._fragments = FragmentTasks(storage, settings.threads)
 
     def run(self, order: Order, report: Report) -> Output:
@@ -44,6 +44,7 @@ class ModelTasks:
         files, options = self._inputs(order.job)
         mask, reference = (next(iter(files[field]), None) for field in ("mask", "reference"))
         assembly = pipeline.assemble(files["parts"], files["image"][0], self._models, options, mask, reference, report)
+        del files  # heavy uploads make room for their GLB
         report("exporting", 1)
         # The other exports cost more or are seldom wanted; each is a job of its own when someone asks for it.
         downloads = {"model.glb": assembly.export("model.glb"), "parts.csv": assembly.export("parts.csv")}

@@ -1,5 +1,6 @@
 """The `imagine` command. Each module imports what is heavy inside its commands, so that `--help` is instant."""
 
+import gc
 import sys
 
 import typer
@@ -35,3 +36,5 @@ def main() -> None:
     except InputError as error:
         typer.echo(f"error: {error.detail}", err=True)
         sys.exit(2)
+    finally:
+        gc.freeze()  # or Python spends a third of a second on taking its modules apart

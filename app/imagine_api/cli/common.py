@@ -3,9 +3,9 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from enum import IntEnum, StrEnum
+from enum import IntEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -27,18 +27,15 @@ class Exit(IntEnum):
     DOUBTFUL = 5
 
 
-class Effort(StrEnum):
-    fast = "fast"
-    balanced = "balanced"
-    thorough = "thorough"
-
-
 Server = Annotated[str | None, typer.Option(metavar="URL", help="Run on this server, not in this process.")]
 Key = Annotated[str | None, typer.Option(envvar="IMAGINE_API_KEY", help="The server's API key.")]
 JsonPath = Annotated[
     Path | None, typer.Option("--json", metavar="FILE", help="Write the result as JSON too; - for standard output.")
 ]
-EffortOption = Annotated[Effort | None, typer.Option(metavar="LEVEL", help="fast, balanced (the default) or thorough.")]
+EffortOption = Annotated[
+    Literal["fast", "balanced", "thorough"] | None,
+    typer.Option(metavar="LEVEL", help="fast, balanced (the default) or thorough."),
+]
 Seed = Annotated[int | None, typer.Option(help="The same seed gives the same answer.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print only warnings and errors.")]
 

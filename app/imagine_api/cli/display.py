@@ -1,17 +1,18 @@
 """What the commands show: progress and complaints on standard error, results on standard output."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from pydantic import BaseModel
-from rich import box
+from rich import box, progress
 from rich.console import Console
-from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, SpinnerColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
 from rich.text import Text
 
+from imagine_models import Progress
 from imagine_models.fragments.results import Reassembly
 from imagine_models.io.names import printable
 from imagine_models.result import AssemblyResult
@@ -33,7 +34,7 @@ class Bars:
     def __init__(self, quiet: bool) -> None:
         label = TextColumn("{task.description:<12}", markup=False)
         columns = SpinnerColumn(), label, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-        self._progress = Progress(*columns, console=err, transient=True, disable=quiet or not err.is_terminal)
+        self._progress = progress.Progress(*columns, console=err, transient=True, disable=quiet or not err.is_terminal)
 
     def __enter__(self) -> Self:
         self._progress.start()
@@ -43,7 +44,7 @@ class Bars:
         if not self._progress.disable:
             self._progress.stop()
 
-    def add(self) -> Callable[[str, float], None]:
+    def add(self) -> Progress:
         bar = self._progress.add_task("", total=1)
         return lambda stage, fraction: self._progress.update(bar, description=printable(stage), completed=fraction)
 

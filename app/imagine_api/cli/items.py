@@ -8,8 +8,9 @@ from pydantic import BaseModel, ValidationError
 
 from imagine_api.cli.common import prepare_outputs, write
 from imagine_api.cli.display import as_json
-from imagine_api.cli.solving import Progress, Solve, Task, options_from
+from imagine_api.cli.solving import Solve, Task, options_from
 from imagine_api.client import ServiceError
+from imagine_models import Progress
 from imagine_models.errors import InputError
 from imagine_models.io.names import extension, printable
 from imagine_models.io.paths import SHAPES, models_among

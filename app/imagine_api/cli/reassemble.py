@@ -8,13 +8,14 @@ import typer
 
 from imagine_api.cli import common
 from imagine_api.cli.common import STDOUT, Exit
+from imagine_models import Progress
 from imagine_models.errors import InputError
 from imagine_models.io.upload import Upload
 
 if TYPE_CHECKING:
     from imagine_models.fragments.results import Reassembly
 
-NewBar = Callable[[], Callable[[str, float], None]]
+NewBar = Callable[[], Progress]
 
 
 def reassemble(

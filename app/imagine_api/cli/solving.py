@@ -1,7 +1,8 @@
 """Assembling from paths, here or on a server, for `assemble` and `batch`."""
 
-import json
+import gc
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from imagine_api.cli.common import connected
+from imagine_models import Progress
 from imagine_models.errors import InputError
 from imagine_models.io.paths import upload_from, uploads_from
 from imagine_models.io.upload import Upload
@@ -18,8 +20,9 @@ if TYPE_CHECKING:
     from imagine_models.export.answer import Answer
     from imagine_models.runtime import Models
 
-Progress = Callable[[str, float], None]
 Solve = Callable[["Task", Progress], "Answer"]
+
+YOUNG_OBJECTS = 100_000  # between collections; at Python's 700, importing is a tenth slower
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ def options_from(file: Path | None, **flags: object) -> Options:
     for name, value in flags.items():
         if value is not None:
             given[name] = given.get(name, {}) | value if isinstance(value, dict) else value
-    return Options.parse(json.dumps(given))
+    return Options.checked(given)
 
 
 @contextmanager
@@ -63,18 +66,22 @@ def solver(server: str | None, key: str | None) -> Iterator[Solve]:
 
 def _solve_here(task: Task, progress: Progress) -> "Answer":
     progress("loading", 0)
-    from imagine_models.pipeline import assemble
-
-    return assemble(task.parts, task.image, _models(), task.options, task.mask, task.reference, progress)
+    assemble, models = _loaded()
+    return assemble(task.parts, task.image, models, task.options, task.mask, task.reference, progress)
 
 
 @cache
-def _models() -> "Models":
+def _loaded() -> tuple[Callable[..., "Answer"], "Models"]:
+    """The networks load on a second core while Python imports the rest."""
+    gc.set_threshold(YOUNG_OBJECTS)
     from imagine_models.runtime import Models
     from imagine_workers.settings import Settings
 
     settings = Settings.load()
+    with ThreadPoolExecutor(1) as loader:
+        loading = loader.submit(Models.load, settings.model_dir, settings.device, settings.threads)
+        from imagine_models.pipeline import assemble
     try:
-        return Models.load(settings.model_dir, settings.device, settings.threads)
+        return assemble, loading.result()
     except RuntimeError as error:
         raise InputError("invalid_settings", str(error)) from error

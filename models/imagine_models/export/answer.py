@@ -3,13 +3,16 @@
 import io
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-import trimesh
 
 from imagine_models.export.formats import Export
 from imagine_models.geometry.mesh import Array
 from imagine_models.result import AssemblyResult
+
+if TYPE_CHECKING:
+    import trimesh
 
 
 @dataclass(frozen=True)
@@ -22,8 +25,10 @@ class Answer(ABC):
         return {part.name: np.array(part.matrix) for part in self.result.parts}
 
     @property
-    def scene(self) -> trimesh.Scene:
+    def scene(self) -> "trimesh.Scene":
         """The GLB as trimesh loads it: in metres, with a node for each part."""
+        import trimesh  # slow to import, and seldom needed
+
         return trimesh.load_scene(io.BytesIO(self.export("model.glb")), file_type="glb")
 
     @abstractmethod

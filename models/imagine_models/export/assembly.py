@@ -13,7 +13,6 @@ from imagine_models.export.placed import Placed
 from imagine_models.export.report import camera_of
 from imagine_models.export.scene import assembly_glb
 from imagine_models.export.table import parts_csv
-from imagine_models.export.urdf import urdf_zip
 from imagine_models.io.parts import Kit
 from imagine_models.io.picture import read_picture
 from imagine_models.io.upload import Upload
@@ -36,6 +35,8 @@ class Assembly(Answer):
             case "parts.csv":
                 return parts_csv(placed, result)
             case "urdf.zip":
+                from imagine_models.export.urdf import urdf_zip  # which imports trimesh, slowly
+
                 return urdf_zip(placed, result.metres_per_unit)
             case "overlay.png":
                 picture, window = read_picture(self.image, page=self.options.page, side=OVERLAY_SIDE)

@@ -17,5 +17,7 @@ def pack_glb(tree: dict[str, Any], buffer: bytes | bytearray) -> bytes:
 def gltf_from_glb(glb: bytes) -> bytes:
     (length,) = struct.unpack_from("<I", glb, 12)
     tree = json.loads(glb[20 : 20 + length])
-    tree["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64.b64encode(glb[28 + length :]).decode()
-    return json.dumps(tree, ensure_ascii=False).encode()
+    # The buffer goes last and is spliced in: passing it through the JSON writer would take several times as long.
+    tree["buffers"] = [tree.pop("buffers")[0] | {"uri": "data:application/octet-stream;base64,"}]
+    text = json.dumps(tree, ensure_ascii=False).encode().removesuffix(b'"}]}')
+    return b"".join([text, base64.b64encode(memoryview(glb)[28 + length :]), b'"}]}'])
