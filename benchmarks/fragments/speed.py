@@ -104,7 +104,11 @@ def main() -> None:
             matches, taken = timed(ask)
             first.append(taken)
             again.append(timed(ask)[1])
-            right += pile.error(name, matches.candidates[0].piece, matches.candidates[0].matrix) < 1
+            best = matches.candidates[0]
+            if pile.error(name, best.piece, best.matrix) < 1:
+                right += 1
+            else:
+                print(f"  {name} is wrongly given {best.piece}, with a confidence of {best.confidence:.2f}")
             collection.add(name, indices[name])  # forgets its pairs, so that the next query starts cold
         print(f"  median first query {shown(np.median(first, 0))}, {shown(np.median(first, 0) / (size - 1))} a pair")
         print(f"  repeated {shown(np.median(again, 0))}; first and rightly posed in {right} of {len(queries)}")

@@ -34,7 +34,7 @@ class Effort:
 
 
 # Over half of unrelated pairs promise less than this, and one in a hundred of the joins that a glance finds.
-GLANCE = Effort(faces=32, edges=48, rough=16, closer=2, final=1, promise=2.0)
+GLANCE = Effort(faces=24, edges=40, rough=14, closer=2, final=1, promise=2.0)
 LOOK = Effort(faces=64, edges=128, rough=50, closer=3, final=1, key_edges=2)
 STUDY = Effort(faces=240, edges=400, rough=180, closer=6, final=4, both_ways=True, key_edges=8)
 

@@ -18,7 +18,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 LOOKED, STUDIED = 128, 20  # how many of the best pieces so far get each further effort
-CONVINCING = 4.0  # until some piece scores this, the next best are studied too
+CONVINCING = 4.0  # if no piece scores this, all get a look and the next best are studied too
 PERSISTENCE = 3  # times as many at most
 CACHED_PAIRS = 400_000  # about 400 MB
 
@@ -86,7 +86,8 @@ class Search:
             spend(LOOK, 0, looked)
         spend(STUDY, 0, STUDIED)
         if len(others) > STUDIED and best[ranked[0]] < CONVINCING:
-            spend(STUDY, STUDIED, PERSISTENCE * STUDIED)
+            spend(LOOK, looked, len(others))
+            spend(STUDY, 0, PERSISTENCE * STUDIED)
         listed = ranked[: max(limit, STUDIED)]
         return [seed for other in listed for seed in _merged(*by_size(piece, other), found[other])]
 
