@@ -19,11 +19,11 @@ from imagine_models.geometry.mesh import Array
 from imagine_training.data.fracture import excavated, random_pile
 
 EFFORT = Effort(faces=100, edges=200, rough=70, closer=8, final=4, key_edges=3)
-APART, UNRELATED = 12, 36  # pairs for each object that do not touch: within it, and with other objects, as most are
+UNRELATED = 12  # pairs for each object that do not touch, within it and with other objects
 BATCH = 10  # objects that one process mixes
 WRONG = 2  # poses between right and this far off teach nothing
 HIDDEN, DECAY, NETWORKS = 12, 3.0, 3
-CALIBRATION_PILES = (8, 5, 4, 4, 3, 2, 2, 1, 1, 1, 1)  # objects in each
+CALIBRATION_PILES = (1, 1, 1, 1, 1, 1, 2, 2, 4, 4, 12)  # objects in each
 
 
 def examples(first: int) -> tuple[Array, Array]:
@@ -35,8 +35,8 @@ def examples(first: int) -> tuple[Array, Array]:
         pieces = [Fragment(name, index) for name, index in pile.indices().items()]
         pairs = [(a, b) for a, b in combinations(pieces, 2) if b.name in pile.joins[a.name]]
         apart = [pair for pair in combinations(pieces, 2) if pair not in pairs]
-        for choices, count in ((apart, APART), ([(a, b) for a in pieces for b in earlier], UNRELATED)):
-            pairs += [choices[i] for i in rng.permutation(len(choices))[:count]]
+        for choices in (apart, [(a, b) for a in pieces for b in earlier]):
+            pairs += [choices[i] for i in rng.permutation(len(choices))[:UNRELATED]]
         for a, b in (by_size(*pair) for pair in pairs):
             poses, found = met(a, b, EFFORT)
             sums.append(found)
