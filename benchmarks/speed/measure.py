@@ -6,10 +6,9 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryFile
 
 Stages = Mapping[str, float]
-
-QUIET = (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)
 
 
 @dataclass(frozen=True)
@@ -45,10 +44,13 @@ def measured(work: Callable[[], object], pids: Sequence[int]) -> Sample:
 
 def measured_program(command: Sequence[str], environment: Mapping[str, str]) -> Sample:
     """From its start to its exit. Call this in a small process: a child's peak starts at its parent's."""
-    started = time.perf_counter()
-    _, status, usage = os.wait4(os.posix_spawn(command[0], command, environment, file_actions=[QUIET]), 0)
-    if status:
-        raise RuntimeError(f"{' '.join(command)} ended with {os.waitstatus_to_exitcode(status)}")
+    with TemporaryFile("w+") as output:
+        captured = [(os.POSIX_SPAWN_DUP2, output.fileno(), stream) for stream in (1, 2)]
+        started = time.perf_counter()
+        _, status, usage = os.wait4(os.posix_spawn(command[0], command, environment, file_actions=captured), 0)
+        if status:
+            output.seek(0)
+            raise RuntimeError(f"{' '.join(command)} failed:\n{output.read()}")
     return Sample(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 

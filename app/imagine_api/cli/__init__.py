@@ -7,6 +7,7 @@ import typer
 
 from imagine_api.cli.assemble import assemble
 from imagine_api.cli.batch import batch
+from imagine_api.cli.common import Exit
 from imagine_api.cli.models import evaluate, export, train
 from imagine_api.cli.reassemble import reassemble
 from imagine_api.cli.serve import serve
@@ -35,6 +36,6 @@ def main() -> None:
         app()
     except InputError as error:
         typer.echo(f"error: {error.detail}", err=True)
-        sys.exit(2)
+        sys.exit(Exit.BAD_INPUT)
     finally:
         gc.freeze()  # or Python spends a third of a second on taking its modules apart

@@ -38,7 +38,7 @@ class Glb:
             "name": printable(name),
             "mesh": self._meshes[patches],
             "translation": (pose[:3, 3] * self._metres).tolist(),
-            "rotation": Rotation.from_matrix(pose[:3, :3]).as_quat().tolist(),
+            "rotation": Rotation.from_matrix(pose[:3, :3], assume_valid=True).as_quat().tolist(),
         }
         return self._add("nodes", node | ({"extras": dict(extras)} if extras else {}))
 

@@ -78,7 +78,7 @@ def _pose(part: Part, world_from_shape: Array) -> dict[str, Any]:
         "name": part.name,
         "matrix": [*matrix[:3].tolist(), [0, 0, 0, 1]],
         "translation": matrix[:3, 3].tolist(),
-        "rotation_xyzw": Rotation.from_matrix(matrix[:3, :3]).as_quat(canonical=True).tolist(),
+        "rotation_xyzw": Rotation.from_matrix(matrix[:3, :3], assume_valid=True).as_quat(canonical=True).tolist(),
     }
 
 
@@ -98,7 +98,7 @@ def _graph(graph: StructureGraph, kit: Kit) -> Graph:
         | {"part": None if node.part is None else kit.parts[node.part].name}
         for node in graph.nodes
     ]
-    return Graph.model_validate({"nodes": nodes, "edges": list(map(asdict, graph.edges))})
+    return Graph.model_validate({"nodes": nodes, "edges": list(map(vars, graph.edges))})
 
 
 def _fitted(camera: Camera, width: int, height: int) -> dict[str, Any]:

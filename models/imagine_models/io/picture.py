@@ -58,12 +58,14 @@ def read_picture(
         left, top, right, bottom = _around(box, size) if box and max(size) > side else (0, 0, *size)
         window = Window(size, (left, top), min(side / max(right - left, bottom - top), 1))
         shape = tuple(max(int(length * window.zoom + 1e-6), 1) for length in (right - left, bottom - top))
-        shown = _shown(opened, window, shape).convert("RGBA")
-    pixels = np.array(Image.alpha_composite(Image.new("RGBA", shown.size, "white"), shown).convert("RGB"))
-    outline = _read_mask(mask, window, shape) if mask else _cut_out(np.asarray(shown))
+        shown = _shown(opened, window, shape)
+    outline = _read_mask(mask, window, shape) if mask else None
+    if shown.mode == "RGBA":
+        outline = outline if mask else _cut_out(np.asarray(shown))
+        shown = Image.alpha_composite(Image.new("RGBA", shown.size, "white"), shown)
     if box:
         box = tuple(((np.reshape(box, (2, 2)) - window.corner) * window.zoom).ravel().tolist())
-    return Picture(pixels, outline, box), window
+    return Picture(np.array(shown.convert("RGB")), outline, box), window
 
 
 def _open(data: bytes, title: str, page: int) -> Image.Image:
