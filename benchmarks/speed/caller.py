@@ -39,9 +39,9 @@ class Caller:
         return measured(lambda: self._answer.export(name), self.pids)
 
     def index(self, pile: Path) -> Sample:
+        from imagine_models.cores import usable_cores
         from imagine_models.fragments.collection import Collection
         from imagine_workers.piles import indexed
-        from imagine_workers.settings import usable_cores
 
         def work() -> None:
             for piece in indexed(uploads_from([pile]), usable_cores()):

@@ -149,6 +149,13 @@ def fragments(ways: Ways) -> None:
     table.add("index and reassemble 10", Command.name, sample)
 
 
+def networks(_: Ways) -> None:
+    """ONNX Runtime against eager torch; needs the train extra."""
+    from benchmarks.speed.networks import compare
+
+    compare()
+
+
 def targets(ways: Ways) -> None:
     """Medians over ordinary kits, upload to result, beside the targets."""
     server, command, kits = ways.sqlite, ways.command, [inputs.ordinary(number) for number in range(KITS)]
@@ -165,4 +172,6 @@ def targets(ways: Ways) -> None:
     table.add("query against 125", server.name, median([server.match(one) for one in _queries(125, QUERIES)]), "1")
 
 
-SECTIONS = {one.__name__: one for one in (start, parts, features, triangles, pixels, exports, fragments, targets)}
+SECTIONS = {
+    one.__name__: one for one in (start, parts, features, triangles, pixels, exports, fragments, networks, targets)
+}

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from imagine_models.cores import usable_cores
 from imagine_models.geometry.mesh import Array
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read once, on import
@@ -74,7 +75,7 @@ class Models:
             raise RuntimeError("CUDA was asked for but is not in use: it needs onnxruntime-gpu, a GPU and its driver.")
         used = "cuda" if on_cuda else "cpu"
         version = hashlib.sha256("".join(manifest["sha256"][name] for name in NETWORKS).encode()).hexdigest()[:12]
-        threads = threads or min(os.cpu_count() or 1, MOST_THREADS)
+        threads = threads or min(usable_cores(), MOST_THREADS)
         calibration = json.loads((directory / CALIBRATION).read_text())
         info = {"version": version, "device": used}
         return cls(**networks, calibration=calibration, device=used, threads=threads, info=info)

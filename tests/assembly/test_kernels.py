@@ -8,11 +8,13 @@ from scipy.spatial.transform import Rotation
 from imagine_models.assembly.appearance import SILHOUETTE, UNEXPLAINED, UNSUPPORTED, appearances
 from imagine_models.assembly.describe import describe, describe_kit
 from imagine_models.assembly.evidence import gather_evidence
-from imagine_models.assembly.physics import BURIED, GAP, SKEW, contacts_of, faults
-from imagine_models.assembly.placement import from_poses, to_poses
+from imagine_models.assembly.physics import BURIED, GAP, SEATED, SKEW, contacts_of, faults
+from imagine_models.assembly.placement import from_poses, to_poses, upright_boxes
 from imagine_models.assembly.reading import Reading
 from imagine_models.assembly.scene import build_scene
+from imagine_models.assembly.snaps import snaps
 from imagine_models.geometry.camera import Camera
+from imagine_models.geometry.levels import AT, FACING, MIDDLE, SHARE
 from imagine_models.geometry.mesh import Mesh, joined, rigid
 from imagine_models.geometry.proximity import offset_from_triangle
 from imagine_models.geometry.raster import draw, face_normals
@@ -105,12 +107,44 @@ def test_gaps_overlaps_and_asymmetry_are_measured():
     sunk[3, 1, 3] = 0.325
     shifted[1, 2, 3] += 0.1
     found, margins = faults(scene.bodies, np.array([poses, lifted, sunk, shifted]))
-    assert np.allclose(found[0], 0, atol=1e-6)
+    assert np.allclose(found[0][:, [GAP, BURIED, SKEW]], 0, atol=1e-6)
     assert found[1, :, GAP].max() == pytest.approx(0.03, abs=1e-6)
     assert 0.3 < found[2, 3, BURIED] < 0.8
     assert found[3, 1, SKEW] == pytest.approx(0.1)
     assert margins[0] == pytest.approx(0.2, abs=1e-6)
     assert contacts_of(scene.bodies, poses).distance[3, 0] >= 0.05
+
+
+def test_a_rail_is_seated_between_its_sides_and_not_along_another_part():
+    scene, poses = posed(bench())
+    off, stacked = poses.copy(), poses.copy()
+    off[3, 0, 3] += 0.03
+    stacked[3, 1:3, 3] = (0.39, 0)
+    seated = faults(scene.bodies, np.array([poses, off, stacked]))[0][:, 3, SEATED]
+    assert seated[0] == pytest.approx(2, abs=1e-3)
+    assert seated[1:] == pytest.approx(0, abs=1e-3)
+
+
+def frame():
+    """Two posts with a bar between them, whose faces lie at heights 0.1 and 0.18."""
+    return joined([*(box((0.04, 1, 0.05), (0, 0, z)) for z in (-0.275, 0.275)), box((0.04, 0.08, 0.5), (0, 0.14, 0))])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_faces_of_a_frames_bar_are_found_in_any_pose(seed):
+    shape = describe(frame().moved(motion(seed)))
+    levels = shape.levels[shape.size.argmax()]
+    levels = levels[levels[:, SHARE] > 0] * np.sign(levels[0, AT])
+    assert np.allclose(np.sort(levels[:, AT]), (0.1, 0.18), atol=1e-4)
+    assert np.allclose(levels[:, MIDDLE], 0.14, atol=1e-4)
+    assert np.array_equal(levels[:, FACING] > 0, levels[:, AT] > 0.14)
+
+
+def test_a_snap_lays_a_board_on_a_frames_bar():
+    scene, poses = posed([frame(), box((0.5, 0.02, 0.4), (0.2, 0.23, 0))])
+    half = upright_boxes(scene.kit, poses[:, :3, :3])[1]
+    slid = snaps(scene.kit, poses, poses[:, :3, 3], half, [np.array([1])], 200, np.random.default_rng(0))
+    assert any(each[1, 1, 3] == pytest.approx(0.19, abs=1e-4) for each in slid)
 
 
 def test_faces_wound_any_way_come_out_facing_outwards():

@@ -6,6 +6,7 @@ from io import BytesIO
 
 import numpy as np
 
+from imagine_models.cores import usable_cores
 from imagine_models.fragments import collection as library
 from imagine_models.fragments.index import PieceIndex
 from imagine_models.geometry.mesh import Mesh
@@ -16,7 +17,6 @@ from imagine_workers.collections import check_room, not_found, pieces_named
 from imagine_workers.messages import Order
 from imagine_workers.records import Collection, Piece
 from imagine_workers.requests import ArrangementRequest, MatchRequest, ReassemblyRequest
-from imagine_workers.settings import usable_cores
 from imagine_workers.storage import Storage
 from imagine_workers.uploads import unpack
 

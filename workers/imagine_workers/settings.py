@@ -1,6 +1,5 @@
 """Every `IMAGINE_*` variable. docs/deployment.md lists them for operators."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -9,10 +8,6 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, Pos
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from imagine_models.errors import InputError
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _split(value: object) -> object:

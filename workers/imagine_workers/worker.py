@@ -9,6 +9,7 @@ from math import inf
 from pathlib import Path
 from threading import Event, Thread
 
+from imagine_models.cores import usable_cores
 from imagine_workers import logs
 from imagine_workers.backend import Backend, in_background, repeat
 from imagine_workers.errors import Unavailable
@@ -17,7 +18,6 @@ from imagine_workers.messages import Failed, Interrupted, Order, Outcome, Step
 from imagine_workers.queues.base import IDLE_SECONDS
 from imagine_workers.records import LANES, Failure, Job, Lane
 from imagine_workers.runner import Runner
-from imagine_workers.settings import usable_cores
 
 log = logging.getLogger(__name__)
 

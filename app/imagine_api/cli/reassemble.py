@@ -59,9 +59,10 @@ def reassemble(
 def _here(uploads: list[Upload], new_bar: NewBar) -> tuple["Reassembly", bytes]:
     progress = new_bar()
     progress("loading", 0)
+    from imagine_models.cores import usable_cores
     from imagine_models.fragments.collection import Collection
     from imagine_workers.piles import indexed, laid_out
-    from imagine_workers.settings import Settings, usable_cores
+    from imagine_workers.settings import Settings
 
     threads = Settings.load().threads or usable_cores()
     pile, meshes, metres_per_unit = Collection({}, threads), {}, None

@@ -13,7 +13,7 @@ from imagine_models.geometry.mesh import Array
 from imagine_models.geometry.raster import FAR, find_lines, rasterise
 
 SILHOUETTE, UNSUPPORTED, UNEXPLAINED, AREA, LENGTH = range(5)
-MOST_LINES = 12000
+FEW_LINES, MOST_LINES = 10.0, 12000
 GRAIN = 1024
 # How far a picture's line is from being explained, for each pattern of drawn lines in the nine pixels around it.
 MISSED = 1 - ((np.arange(512)[:, None] >> np.arange(9) & 1) * closeness(np.arange(-4, 5))).max(1)
@@ -113,3 +113,18 @@ def appearances(surfaces: Surfaces, evidence: Evidence, poses: Array, lenses: Ar
     for index in range(len(poses)):
         compare(evidence, canvas, paint(surfaces, poses[index], lenses[index], canvas), out[index])
     return out
+
+
+@njit(cache=True, nogil=True)
+def part_doubts(surfaces: Surfaces, evidence: Evidence, poses: Array, lens: Array) -> Array:
+    """The share (N,) of each part's lines that the picture does not show. For a hidden part, that is a half."""
+    canvas = new_canvas(surfaces, len(evidence.gain))
+    doubts, lengths = np.full(len(poses), FEW_LINES / 2), np.full(len(poses), FEW_LINES)
+    for axis, row, column, side in canvas.lines[: paint(surfaces, poses, lens, canvas)]:
+        doubt = evidence.doubt[axis, side, row, column]
+        if canvas.nearness[row + axis, column + 1 - axis] > canvas.nearness[row, column]:
+            row, column = row + axis, column + 1 - axis
+        part = surfaces.owner[canvas.face[row, column]]
+        doubts[part] += doubt
+        lengths[part] += 1
+    return doubts / lengths

@@ -1,13 +1,14 @@
 """One search for the poses of a set of parts, from describing them to a ranked pool of assemblies."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from imagine_models import Progress
 from imagine_models.assembly.describe import Kit, describe_kit
 from imagine_models.assembly.energy import Candidates, Judge
 from imagine_models.assembly.evidence import gather_evidence
@@ -24,10 +25,8 @@ from imagine_models.errors import InputError
 from imagine_models.geometry.mesh import Array, Mesh, moved, rigid
 from imagine_models.runtime import Models
 
-Progress = Callable[[str, float], None]
-MARGIN = (
-    0.25  # in the kit's unit: pinned parts farther than this outside the imagined object say that it lies elsewhere
-)
+# In the kit's unit: pinned parts farther than this outside the imagined object say that it lies elsewhere.
+MARGIN = 0.25
 
 
 @dataclass

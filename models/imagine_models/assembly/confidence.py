@@ -25,7 +25,7 @@ def signs(found: Attempt) -> tuple[Array, Array]:
     signed = signatures(judge.scene.bodies, rivals.poses)
     agree = part_errors(judge.scene.kit.group, signed[0], signed) < AGREEING
     votes = [softmax(-rivals.energy / heat) @ agree for heat in HEATS]
-    own = np.column_stack([*votes, -np.log1p(rivals.strain[0]), -rivals.surprise[0] / 10])
+    own = np.column_stack([*votes, -np.arcsinh(rivals.strain[0]), -rivals.surprise[0] / 10])
     misfits = np.log(1.02 - np.array(agreements(judge.evidence, rivals.looks[0])))
     shared = np.array([1, *own[searched].mean(0), *-misfits, -np.log(searched.sum())])
     return np.column_stack([own, np.tile(shared, (len(own), 1))]), np.concatenate([own[searched].min(0), shared])

@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from imagine_models.geometry.frame import best_axes
+from imagine_models.geometry.levels import FACING, find_levels
 from imagine_models.geometry.mesh import Array, Mesh, rigid
 from imagine_models.geometry.raster import face_normals
 from imagine_models.geometry.surface import moments, sample_surface
@@ -31,6 +32,7 @@ class Shape:
     frame_from_mesh: Array
     size: Array
     grid: Array
+    levels: Array
     support: Array
     spread: Array
     area: float
@@ -49,6 +51,7 @@ class Kit:
     unit: float
     outlines: Array
     support: Array
+    levels: Array
     kind: Array
     group: Array
     round_axes: Array
@@ -68,8 +71,10 @@ def describe(mesh: Mesh, samples: int = SAMPLES) -> Shape:
     centre, size = (low + high) / 2, np.maximum(high - low, THINNEST * (high - low).max())
     local -= centre[:, None]
     support = local[:, ((COMPASS / size) @ local).argmax(1)].T
-    grid = occupancy(points @ axes.T - centre, size)
-    return Shape(rigid(axes, -centre), size, grid, support, spread, areas.sum(), _round_axis(local, size, spread))
+    points = points @ axes.T - centre
+    grid, turned_on = occupancy(points, size), _round_axis(local, size, spread)
+    levels = find_levels(points, (normals @ axes.T)[on_face], size)
+    return Shape(rigid(axes, -centre), size, grid, levels, support, spread, areas.sum(), turned_on)
 
 
 def _round_axis(local: Array, size: Array, spread: Array) -> int:
@@ -92,6 +97,8 @@ def describe_kit(meshes: Sequence[Mesh], samples: int = SAMPLES) -> Kit:
     unit = float(max(shape.size.max() for shape in shapes))
     outlines = np.array([np.concatenate([shape.grid, shape.size / unit]) for shape in shapes], np.float32)
     support = np.array([shape.support for shape in shapes], np.float32) / np.float32(unit)
+    levels = np.array([shape.levels for shape in shapes])
+    levels[..., :FACING] /= unit
 
     measures = np.array([[*shape.spread, np.sqrt(shape.area) / 3] for shape in shapes])
     slack = ALIKE * measures + 0.001 * measures[:, 2:3]
@@ -104,7 +111,8 @@ def describe_kit(meshes: Sequence[Mesh], samples: int = SAMPLES) -> Kit:
         errors = outline_distances(outlines[part], outlines[firsts[firsts < part]]).min(1)
         if errors.min() < SAME_GRID:
             kind[part] = firsts[errors.argmin()]
-    return Kit(shapes, unit, outlines, support, kind, group, np.eye(4, 3)[[shape.round_axis for shape in shapes]])
+    round_axes = np.eye(4, 3)[[shape.round_axis for shape in shapes]]
+    return Kit(shapes, unit, outlines, support, levels, kind, group, round_axes)
 
 
 def outline_distances(outline: Array, others: Array) -> Array:

@@ -1,13 +1,13 @@
-"""The energy by which assemblies are compared, in nats: picture, contact, overlap, symmetry, footing, likelihood."""
+"""The energy by which assemblies are compared, in nats: picture, joints, overlap, symmetry, footing, likelihood."""
 
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
 from imagine_models.assembly.alignment import LENS_DOUBT, LENS_LEAST, LENS_MOST, fit_lenses
-from imagine_models.assembly.appearance import appearances, stretched
+from imagine_models.assembly.appearance import appearances, part_doubts, stretched
 from imagine_models.assembly.evidence import Evidence
-from imagine_models.assembly.physics import BURIED, GAP, SKEW, TOUCHING, faults, newcomer_faults
+from imagine_models.assembly.physics import BURIED, GAP, SEATED, SKEW, TOUCHING, faults, newcomer_faults
 from imagine_models.assembly.prior import LENS, YAW_BINS
 from imagine_models.assembly.reading import Reading, bounding_box
 from imagine_models.assembly.scene import Scene
@@ -19,6 +19,9 @@ PICTURE = np.array([0.015, 0.02, 0.025, 0, 0])
 NOISE, SHARPNESS = 12.0, 45.0
 LIKELIHOOD = 0.12  # the network is surer of itself than real products warrant
 FLOATING, OVERLAP, ASYMMETRY, TOPPLING = 3.0, 3.0, 1.5, 4.0
+SEATING = 1.5  # earned by each end of a part that rests on another
+TRAIT = 5.0  # past this much overlap, or asymmetry, more of it costs ever less
+DOUBTED = 12.0  # the blame on a part none of whose lines are in the picture
 YAW = 0.7
 YAWS = 2 * np.pi * np.arange(YAW_BINS) / YAW_BINS
 
@@ -61,11 +64,17 @@ def _misfit(error: Array) -> Array:
     return SHARPNESS * np.log1p(error / NOISE)
 
 
+def _together(costs: Array) -> Array:
+    """Parts' costs (B, N) for what is often one trait of a product, such as nested legs: the more, the less each."""
+    total = costs.sum(1, keepdims=True) / TRAIT + 1e-9
+    return costs * np.log1p(total) / total
+
+
 def _joint_costs(found: Array) -> Array:
+    """Of the faults (B, N, ...) that `physics` finds."""
     gaps = np.maximum(found[..., GAP] - TOUCHING, 0)
-    return FLOATING * (np.minimum(gaps / 0.03, 1) + 3 * gaps) + OVERLAP * np.tanh(
-        np.maximum(found[..., BURIED] - 0.05, 0) / 0.4
-    )
+    overlaps = _together(OVERLAP * np.tanh(np.maximum(found[..., BURIED] - 0.05, 0) / 0.4))
+    return FLOATING * (np.minimum(gaps / 0.03, 1) + 3 * gaps) + overlaps - SEATING * found[..., SEATED]
 
 
 @dataclass(frozen=True)
@@ -103,7 +112,7 @@ class Judge:
 
     def strain(self, poses: Array) -> Array:
         found, margins = faults(self.scene.bodies, poses)
-        strain = _joint_costs(found) + ASYMMETRY * np.minimum(found[..., SKEW] / 0.04, 1)
+        strain = _joint_costs(found) + _together(ASYMMETRY * np.minimum(found[..., SKEW] / 0.04, 1))
         return strain + TOPPLING * np.clip(0.4 - margins / 0.05, 0, 1)[:, None] / poses.shape[1]
 
     def guide(self, parent: Candidates, poses: Array, parts: Array) -> tuple[Array, Array]:
@@ -111,7 +120,14 @@ class Judge:
         looks = appearances(self.scene.surfaces, self.evidence, poses, np.tile(parent.lenses[0], (len(poses), 1)))
         # Later parts may yet hide a line that the picture does not show, or close a gap.
         weights = self.heed(parent.looks[0]) * PICTURE * (1, 0.4, 1, 1, 1)
-        return looks @ weights, _joint_costs(newcomer_faults(self.scene.bodies, poses, parts) * (0.5, 1))
+        found = newcomer_faults(self.scene.bodies, poses, parts) * (0.5, 1, 0.7)
+        return looks @ weights, _joint_costs(found[:, None])[:, 0]
+
+    def blame(self, candidate: Candidates) -> Array:
+        """Odds (N,) that each part of the first candidate is what is wrong with it."""
+        doubts = part_doubts(self.scene.surfaces, self.evidence, candidate.poses[0], candidate.lenses[0])
+        costs = candidate.strain[0] + LIKELIHOOD * candidate.surprise[0] + DOUBTED * self.trust * doubts
+        return costs - costs.min() + 1.5
 
     def judge(self, poses: Array, lenses: Array, surprise: Array) -> Candidates:
         return Candidates(poses, lenses, *self.view_costs(poses, lenses), self.strain(poses), surprise)

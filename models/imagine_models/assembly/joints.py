@@ -9,8 +9,9 @@ import numpy as np
 from numba import njit
 
 from imagine_models.assembly.alignment import LENS, add_row
+from imagine_models.assembly.feeling import SNUG, press, relate
 from imagine_models.assembly.physics import ON_FLOOR, Contacts, masses, mirror_partners, spanning_tree
-from imagine_models.assembly.scene import REACH, Bodies
+from imagine_models.assembly.scene import PADS, REACH, Bodies
 from imagine_models.geometry.exact import EXACT
 from imagine_models.geometry.mesh import Array
 from imagine_models.geometry.proximity import transformed
@@ -62,8 +63,26 @@ def add_contacts(poses: Array, contacts: Contacts, system: Array) -> None:
 
 
 @njit(cache=True, nogil=True, fastmath=EXACT)
-def add_flush(bodies: Bodies, poses: Array, contacts: Contacts, system: Array) -> None:
-    """Neighbours' boxes share a side or a centre line, and the lowest parts share the floor."""
+def add_ends(bodies: Bodies, poses: Array, contacts: Contacts, system: Array) -> None:
+    """An end that nearly rests on a face comes to lie flat on it."""
+    rows, matrix, rests, found = np.zeros(18), np.zeros((3, 4)), np.zeros(6), np.zeros((6, PADS, 5))
+    point, normal = np.zeros(3), np.zeros(3)
+    for i, j in zip(*np.nonzero(contacts.rests.sum(2))):  # noqa: B905
+        relate(poses[i], poses[j], matrix)
+        press(bodies, bodies.pads[i], j, matrix, rests, found)
+        for end, pad in zip(*np.nonzero(found[..., 0])):  # noqa: B905
+            x, y, z = bodies.pads[i, end, pad]
+            point[0], point[1], point[2] = transformed(poses[i], x, y, z)
+            for a in range(3):
+                normal[a] = (poses[j, a, :3] * found[end, pad, 2:]).sum()
+            _lever(rows, 0, poses[i], point, normal, 1.0)
+            _lever(rows, 1, poses[j], point, normal, -1.0)
+            _spring(system, (i, j, j), rows, found[end, pad, 1], SNUG / 2, 0.3 * STIFF / PADS)
+
+
+@njit(cache=True, nogil=True, fastmath=EXACT)
+def add_flush(bodies: Bodies, poses: Array, tilts: Array, contacts: Contacts, system: Array) -> None:
+    """Parts stand square, neighbours' boxes share a side or a centre line, and the lowest parts share the floor."""
     low, high, rows, axes = contacts.low, contacts.high, np.zeros(18), np.eye(3)
     lowest, floor, foot = np.argmin(low[:, 1]), low[:, 1].min(), np.zeros((len(poses), 3))
     for i in range(len(poses)):
@@ -72,6 +91,9 @@ def add_flush(bodies: Bodies, poses: Array, contacts: Contacts, system: Array) -
             if y < low[i, 1] + 1e-9:
                 foot[i, 0], foot[i, 1], foot[i, 2] = x, y, z
     for i in range(len(poses)):
+        for a in range(3):
+            rows[3 + a] = 1
+            _spring(system, (i, i, i), rows, tilts[i, a], SQUARE, STIFF)
         if i != lowest:
             _lever(rows, 0, poses[i], foot[i], axes[1], 1.0)
             _lever(rows, 1, poses[lowest], foot[lowest], axes[1], -1.0)
@@ -86,8 +108,8 @@ def add_flush(bodies: Bodies, poses: Array, contacts: Contacts, system: Array) -
 
 
 @njit(cache=True, nogil=True, fastmath=EXACT)
-def add_symmetry(bodies: Bodies, poses: Array, tilts: Array, contacts: Contacts, system: Array) -> None:
-    """Mirror images about a common plane, square parts, and even steps between alike parts in a row."""
+def add_symmetry(bodies: Bodies, poses: Array, contacts: Contacts, system: Array) -> None:
+    """Mirror images about a common plane, and even steps between alike parts in a row."""
     centroids, spreads = masses(bodies, poses)
     rows, axes, group, count = np.zeros(18), np.eye(3), bodies.group, len(poses)
     for axis in (0, 2):
@@ -116,9 +138,6 @@ def add_symmetry(bodies: Bodies, poses: Array, tilts: Array, contacts: Contacts,
                     rows[6 * slot + 3 + c] = factor * spreads[part, a, c]
                 _spring(system, (i, j, j), rows, spreads[i, b, c] - sign * spreads[j, b, c], span / 2, STIFF)
     for i in range(count):
-        for a in range(3):
-            rows[3 + a] = 1
-            _spring(system, (i, i, i), rows, tilts[i, a], SQUARE, STIFF)
         apart = ((centroids - centroids[i]) ** 2).sum(1) + 1e9 * (group != group[i])
         near = np.argsort(apart)
         if count > 2 and apart[near[2]] < 1e9 and near[0] == i:

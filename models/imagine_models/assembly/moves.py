@@ -10,6 +10,7 @@ from imagine_models.assembly.describe import SAME_GRID, outline_distances
 from imagine_models.assembly.physics import masses, mirror_partners
 from imagine_models.assembly.placement import from_poses, to_poses, upright_boxes
 from imagine_models.assembly.scene import Scene
+from imagine_models.assembly.snaps import snaps
 from imagine_models.geometry.mesh import Array, rigid
 from imagine_models.geometry.turns import CELLS, MIRROR_X, MIRROR_Z, TURNED, TURNS, nearest_turn, reorder
 
@@ -122,8 +123,21 @@ def _nudge(poses: Array, heights: Array, parts: Array, middle: Array, rng: np.ra
     return nudged
 
 
-def geometric_moves(scene: Scene, poses: Array, pinned: Array, count: int, rng: np.random.Generator) -> Array:
-    """`count` variations (B, N, 4, 4) of an assembly, each changing one set of parts that belong together."""
+def _sweep(poses: Array, levels: Array, half: Array, parts: Array, count: int, rng: np.random.Generator) -> Array:
+    """One set at each of `count` heights from the floor to the top: only the picture says where a shelf goes."""
+    low, high = (levels - half).min() + half[parts[0]], (levels + half).max() - half[parts[0]]
+    count = min(count, int((high - low) / SLIDES[0]))
+    swept = np.tile(poses, (count, 1, 1, 1))
+    swept[:, parts, 1, 3] += (
+        low + (np.arange(count) + rng.random()) / max(count, 1) * (high - low) - levels[parts[0]]
+    )[:, None]
+    return swept
+
+
+def geometric_moves(
+    scene: Scene, poses: Array, pinned: Array, blame: Array, count: int, rng: np.random.Generator
+) -> Array:
+    """About `count` variations (B, N, 4, 4) of an assembly, each changing one set of parts that belong together."""
     group = scene.kit.group
     turns, values = from_poses(scene.kit, poses)
     half = upright_boxes(scene.kit, poses[:, :3, :3])[1]
@@ -151,6 +165,16 @@ def geometric_moves(scene: Scene, poses: Array, pinned: Array, count: int, rng: 
     for parts in groups:
         moves += _copies(scene, poses, parts, hubs[rng.integers(2)], rng) if len(parts) > 1 else []
     movable = 3 * sets + layers + singles[::3]
-    for index in rng.integers(len(movable), size=max(count - len(moves), 1)):
+    odds = np.array([blame[parts].mean() for parts in movable])
+    movable = [movable[index] for index in rng.choice(len(movable), count, p=odds / odds.sum())]
+    moves += snaps(scene.kit, poses, values[:, 3:], half, movable, count // 2, rng)
+    for index in rng.integers(len(movable), size=max(count - len(moves), count // 4)):
         moves.append(_nudge(poses, half[:, 1], movable[index], hubs[index % 2], rng))
-    return np.array(moves)
+    suspects = sets + singles
+    odds = np.array([blame[parts].mean() ** 3 * (np.ptp(levels[parts]) < 0.02) for parts in suspects]) + 1e-9
+    return np.array(
+        [
+            *moves,
+            *_sweep(poses, levels, half[:, 1], suspects[rng.choice(len(odds), p=odds / odds.sum())], count // 4, rng),
+        ]
+    )

@@ -5,94 +5,50 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from imagine_models.assembly.scene import REACH, Bodies
+from imagine_models.assembly.feeling import SNUG, feel, press, relate
+from imagine_models.assembly.scene import PADS, REACH, Bodies
 from imagine_models.geometry.exact import EXACT
 from imagine_models.geometry.mesh import Array
-from imagine_models.geometry.proximity import offset_from_triangle, transformed
+from imagine_models.geometry.proximity import transformed
 
-GAP, BURIED, SKEW = range(3)
+GAP, BURIED, SEATED, SKEW = range(4)
 TOUCHING = 0.008  # parts nearer than this touch, in the kit's unit: meshes of real products are no more exact
 ON_FLOOR = 0.02
+END = 0.22  # a part has ends along the axes on which it measures this share of its length
 
 
 class Contacts(NamedTuple):
     """How part i's feelers meet part j: their least signed `distance` (N, N), at `point`, pushed along `normal`.
 
-    `buried` (N, N) is the share of i that lies inside j. `low` and `high` (N, 3) are the parts' upright boxes.
+    `buried` (N, N) is the share of i that lies inside j, and `rests` (N, N, 6) that of each of its ends which rests
+    on j. `low` and `high` (N, 3) are the parts' upright boxes.
     """
 
     distance: Array
     point: Array
     normal: Array
     buried: Array
+    rests: Array
     low: Array
     high: Array
 
 
-@njit(cache=True, nogil=True, fastmath=EXACT, error_model="numpy")
-def _feel(bodies: Bodies, points: Array, part: int, matrix: Array, within: float, found: Array) -> int:
-    """Count the points that `matrix` takes into a part, and leave the deepest or nearest one in `found`.
-
-    `found` holds its signed distance, its index and the way out. Points farther than `within` are passed over.
-    """
-    nearest, distance, corners, normals = bodies.nearest, bodies.distance, bodies.corners, bodies.normals
-    hx, hy, hz = bodies.half[part]
-    cx, cy, cz = bodies.cell[part]
-    ny, nz, first, solid = bodies.shape[part, 1], bodies.shape[part, 2], bodies.first_node[part], bodies.solid[part]
-    slack, inside = 0.5 * np.sqrt(cx * cx + cy * cy + cz * cz), 0
-    found[0] = REACH
-    for index in range(len(points)):
-        x, y, z = transformed(matrix, points[index, 0], points[index, 1], points[index, 2])
-        beyond = max(abs(x) - hx, abs(y) - hy, abs(z) - hz)
-        if beyond >= min(within, max(found[0] - 1e-4, -1e-4)):
-            continue
-        i, j, k = (x + hx + REACH) / cx, (y + hy + REACH) / cy, (z + hz + REACH) / cz
-        node = first + (int(i + 0.5) * ny + int(j + 0.5)) * nz + int(k + 0.5)
-        far = distance[node] - slack > max(min(within, found[0]), 0.0)
-        best, face, ox, oy, oz, tried = 1e30, 0, 0.0, 0.0, 0.0, -1
-        for corner in range(1 if far else 8):
-            candidate = nearest[
-                first + ((int(i) + (corner >> 2)) * ny + int(j) + (corner >> 1 & 1)) * nz + int(k) + (corner & 1)
-            ]
-            if candidate != tried and (candidate != face or corner == 0):
-                tried = candidate
-                dx, dy, dz = offset_from_triangle(corners, candidate, x, y, z)
-                if dx * dx + dy * dy + dz * dz < best:
-                    best, face, ox, oy, oz = dx * dx + dy * dy + dz * dz, candidate, dx, dy, dz
-        length = np.sqrt(best)
-        # Inside means squarely behind a face: off to its side the face's normal says nothing.
-        if (
-            solid
-            and beyond < 0
-            and ox * normals[face, 0] + oy * normals[face, 1] + oz * normals[face, 2] < -0.7 * length
-        ):
-            length = -length
-            inside += 1
-        if length < found[0]:
-            if abs(length) < 1e-5:
-                ox, oy, oz = normals[face, 0], normals[face, 1], normals[face, 2]
-            else:
-                ox, oy, oz = ox / length, oy / length, oz / length
-            found[0], found[1], found[2], found[3], found[4] = length, index, ox, oy, oz
-    return inside
-
-
 @njit(cache=True, nogil=True)
-def new_contacts(count: int) -> Contacts:
-    return Contacts(np.zeros((count, count)), np.zeros((count, count, 3)), np.zeros((count, count, 3)),
-                    np.zeros((count, count)), np.zeros((count, 3)), np.zeros((count, 3)))  # fmt: skip
+def new_contacts(n: int) -> Contacts:
+    return Contacts(np.zeros((n, n)), np.zeros((n, n, 3)), np.zeros((n, n, 3)), np.zeros((n, n)), np.zeros((n, n, 6)),
+                    np.zeros((n, 3)), np.zeros((n, 3)))  # fmt: skip
 
 
 @njit(cache=True, nogil=True, fastmath=EXACT)
 def find_contacts(bodies: Bodies, poses: Array, moved: Array, contacts: Contacts) -> None:
     """Bring `contacts` up to date for the pairs in which a part has `moved`. A pose of zeros leaves its part out."""
-    distance, point, normal, buried, low, high = contacts
+    distance, point, normal, buried, rests, low, high = contacts
     for part in range(len(poses)):
         low[part], high[part] = np.inf, -np.inf
         for x, y, z in bodies.support[part] if poses[part, 3, 3] else bodies.support[part, :0]:
             for axis, value in enumerate(transformed(poses[part], x, y, z)):
                 low[part, axis], high[part, axis] = min(low[part, axis], value), max(high[part, axis], value)
-    matrix, found = np.zeros((3, 4)), np.zeros(5)
+    matrix, found, pressed = np.zeros((3, 4)), np.zeros(5), np.zeros((6, PADS, 5))
     for i in range(len(poses)):
         for j in range(len(poses)):
             if i == j or not (moved[i] or moved[j]):
@@ -100,15 +56,13 @@ def find_contacts(bodies: Bodies, poses: Array, moved: Array, contacts: Contacts
             apart = -np.inf
             for axis in range(3):
                 apart = max(apart, low[i, axis] - high[j, axis], low[j, axis] - high[i, axis])
-            distance[i, j], buried[i, j] = max(apart, REACH), 0
+            distance[i, j], buried[i, j], rests[i, j] = max(apart, REACH), 0, 0
             if apart >= REACH:
                 continue
-            for a in range(3):
-                for b in range(4):
-                    matrix[a, b] = 0
-                    for c in range(3):
-                        matrix[a, b] += poses[j, c, a] * (poses[i, c, b] - (poses[j, c, 3] if b == 3 else 0))
-            _feel(bodies, bodies.feelers[i], j, matrix, REACH - 1e-6, found)
+            relate(poses[i], poses[j], matrix)
+            if apart < SNUG:
+                press(bodies, bodies.pads[i], j, matrix, rests[i, j], pressed)
+            feel(bodies, bodies.feelers[i], j, matrix, REACH - 1e-6, found)
             distance[i, j] = found[0]
             if found[0] < REACH:
                 x, y, z = bodies.feelers[i, int(found[1])]
@@ -116,7 +70,7 @@ def find_contacts(bodies: Bodies, poses: Array, moved: Array, contacts: Contacts
                 for a in range(3):
                     normal[i, j, a] = poses[j, a, 0] * found[2] + poses[j, a, 1] * found[3] + poses[j, a, 2] * found[4]
             if apart < -1e-3:
-                buried[i, j] = _feel(bodies, bodies.cores[i], j, matrix, 0.0, found) / bodies.cores.shape[1]
+                buried[i, j] = feel(bodies, bodies.cores[i], j, matrix, 0.0, found) / bodies.cores.shape[1]
 
 
 def contacts_of(bodies: Bodies, poses: Array) -> Contacts:
@@ -201,14 +155,28 @@ def footing(bodies: Bodies, poses: Array, centroids: Array, floor: float) -> flo
     return reach.min()
 
 
+@njit(cache=True, nogil=True, fastmath=EXACT)
+def seatedness(half: Array, rests: Array) -> float:
+    """How many of a part's ends rest on others (N, 6), up to the two that hold it.
+
+    A board's faces and a rod's flanks do not count, or a search would earn most by stacking parts.
+    """
+    total = 0.0
+    for end in range(6):
+        if half[end >> 1] > END * half.max():
+            share = min(rests[:, end].sum(), 1.0)
+            total += 1.4 * share / (share + 0.4)
+    return min(total, 2.0)
+
+
 @njit(cache=True, nogil=True)
 def faults(bodies: Bodies, poses: Array) -> tuple[Array, Array]:
-    """Each part's gap, buried share and distance from symmetry (B, N, 3), and the footing (B,), of B assemblies.
+    """Each part's gap, buried share, seated ends and skew (B, N, 4), and the footing (B,), of B assemblies.
 
     Only what differs from the assembly before is worked out again.
     """
     count = poses.shape[1]
-    out, margins, contacts = np.empty((len(poses), count, 3)), np.empty(len(poses)), new_contacts(count)
+    out, margins, contacts = np.empty((len(poses), count, 4)), np.empty(len(poses)), new_contacts(count)
     moved = np.ones(count, np.bool_)
     for index in range(len(poses)):
         for part in range(count if index else 0):
@@ -223,14 +191,15 @@ def faults(bodies: Bodies, poses: Array) -> tuple[Array, Array]:
         for part in range(count):
             out[index, part, GAP], out[index, part, SKEW] = gaps[part], skews[part]
             out[index, part, BURIED] = min(contacts.buried[part].sum(), 1.0)
+            out[index, part, SEATED] = seatedness(bodies.half[part], contacts.rests[part])
         margins[index] = footing(bodies, poses[index], centroids, contacts.low[:, 1].min())
     return out, margins
 
 
 @njit(cache=True, nogil=True)
 def newcomer_faults(bodies: Bodies, poses: Array, parts: Array) -> Array:
-    """The gap and the buried share (B, 2) that one part brings to each of B half-built assemblies."""
-    out, contacts = np.zeros((len(poses), 2)), new_contacts(poses.shape[1])
+    """The gap, the buried share and the seated ends (B, 3) that one part brings to each of B half-built assemblies."""
+    out, contacts = np.zeros((len(poses), 3)), new_contacts(poses.shape[1])
     for index, part in enumerate(parts):
         find_contacts(bodies, poses[index], np.arange(poses.shape[1]) == part, contacts)
         gap = np.inf
@@ -238,5 +207,7 @@ def newcomer_faults(bodies: Bodies, poses: Array, parts: Array) -> Array:
             if other != part:
                 gap = min(gap, contacts.distance[part, other], contacts.distance[other, part])
                 out[index, BURIED] += contacts.buried[part, other] + contacts.buried[other, part]
+                out[index, SEATED] += seatedness(bodies.half[other], contacts.rests[other, part : part + 1])
+        out[index, SEATED] += seatedness(bodies.half[part], contacts.rests[part])
         out[index, GAP] = gap if gap < np.inf else 0
     return out

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 from imagine_models.assembly.alignment import LENS, LENS_DOUBT, add_picture, solve_step
 from imagine_models.assembly.appearance import new_canvas
 from imagine_models.assembly.energy import Candidates, Judge
-from imagine_models.assembly.joints import add_contacts, add_flush, add_symmetry
+from imagine_models.assembly.joints import add_contacts, add_ends, add_flush, add_symmetry
 from imagine_models.assembly.physics import contacts_of
 from imagine_models.assembly.placement import from_poses
 from imagine_models.geometry.mesh import Array
@@ -29,8 +29,9 @@ def refine(judge: Judge, start: Candidates, pinned: Array, reaches: Array) -> tu
         system[unknowns, -1] -= (ANCHOR * travelled).ravel()
         contacts = contacts_of(scene.bodies, poses)
         add_contacts(poses, contacts, system)
-        add_flush(scene.bodies, poses, contacts, system)
-        add_symmetry(scene.bodies, poses, from_poses(scene.kit, poses)[1][:, :3].copy(), contacts, system)
+        add_symmetry(scene.bodies, poses, contacts, system)
+        add_ends(scene.bodies, poses, contacts, system)
+        add_flush(scene.bodies, poses, from_poses(scene.kit, poses)[1][:, :3].copy(), contacts, system)
         step = (
             solve_step(system, lens, np.append(lens[0], judge.guess[1:]), LENS_DOUBT)[LENS:].reshape(count, 6)
             * ~pinned[:, None]

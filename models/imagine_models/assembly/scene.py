@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import fast_simplification
@@ -17,8 +18,10 @@ from imagine_models.geometry.winding import wound_outwards
 FACE_BUDGET = 4000  # for the whole kit: about where triangles cost as much as the picture's pixels
 FEWEST_FACES = 64
 FINEST, DETAIL = 2**-19, 0.004  # in the kit's unit: vertices that are the same, and that the picture cannot tell apart
-GENTLY = 2.5  # the simplifier's aggressiveness; at this it stops near an error of 0.002 rather than meet the budget
+# The simplifier's aggressiveness. Gently, it stops near an error of 0.002; firmly, it gets within reach of the budget.
+GENTLY, FIRMLY = 2.5, 4.0
 CORNERS, PROBES = 64, 160  # vertices and surface samples by which a part feels others
+PADS, SHALLOW = 10, 0.012  # points on each of a part's six ends, and how far within its box an end may lie
 REACH = 0.05  # how far from a part its nearest points are known exactly, in the kit's unit
 CELL, MOST_CELLS = 0.02, 16000
 
@@ -37,12 +40,15 @@ class Surfaces(NamedTuple):
 class Bodies(NamedTuple):
     """For touching. `feelers` (N, CORNERS + PROBES, 3) lie on each part, and `cores` (N, PROBES, 3) just inside it.
 
+    `pads` (N, 6, PADS, 3) lie on its ends along each axis, the low one first; that is where it joins other parts.
+
     A part's grid has `shape` nodes, `cell` apart, REACH beyond its box of half size `half`; its nodes start at
     `first_node` in `nearest` (a face of `corners` and `normals`) and `distance`. Only a `solid` has an inside.
     """
 
     feelers: Array
     cores: Array
+    pads: Array
     support: Array
     half: Array
     shape: Array
@@ -83,13 +89,25 @@ def _light(mesh: Mesh, shape: Shape, unit: float, budget: int) -> Mesh:
     half = shape.size / unit / 2
     light = Mesh(moved(mesh.vertices, shape.frame_from_mesh) / unit, mesh.faces)
     light = _welded(light, np.clip(half / 4, FINEST, DETAIL) if len(mesh.faces) > budget else FINEST)
-    if len(light.faces) > 1.3 * budget:
-        vertices, faces = fast_simplification.simplify(light.vertices, light.faces, target_count=budget, agg=GENTLY)
-        simple = Mesh(vertices.clip(-half, half), faces.astype(np.int64))
-        # Simplifying can tear a mesh of many open patches, and that shows in the area.
-        before, after = (face_normals(each.vertices, each.faces)[1].sum() for each in (light, simple))
-        light = simple if abs(after - before) < 0.03 * before else light
+    for excess, count, aggressiveness in ((1.3, budget, GENTLY), (4, 3 * budget, FIRMLY)):
+        if len(light.faces) > excess * budget:
+            vertices, faces = fast_simplification.simplify(light.vertices, light.faces, None, count, aggressiveness)
+            simple = Mesh(vertices.clip(-half, half), faces.astype(np.int64))
+            # Simplifying can tear a mesh of many open patches, and that shows in the area.
+            before, after = (face_normals(each.vertices, each.faces)[1].sum() for each in (light, simple))
+            light = simple if abs(after - before) < 0.03 * before else light
     return wound_outwards(light)
+
+
+def _pads(mesh: Mesh, normals: Array, areas: Array, half: Array) -> Array:
+    """Points on the faces that look along each axis from its very end, or from as near to it as any do."""
+    centres, pads = mesh.vertices[mesh.faces].mean(1), []
+    for axis, sign in product(range(3), (-1, 1)):
+        depths = half[axis] - sign * centres[:, axis]
+        outermost = np.exp(-((depths / min(SHALLOW, half[axis] / 2)) ** 2)) + 1e-9 / (1e-3 + depths) ** 2
+        weights = areas * outermost * (normals[:, axis] ** 2 + 1e-6)
+        pads.append(sample_surface(mesh.vertices, mesh.faces, weights, PADS)[0])
+    return np.array(pads)
 
 
 def _body(mesh: Mesh, half: Array) -> dict[str, Array]:
@@ -109,6 +127,7 @@ def _body(mesh: Mesh, half: Array) -> dict[str, Array]:
     return {
         "feelers": np.concatenate([spread_out(mesh.vertices, CORNERS), spread_out(points[::3].copy(), PROBES)]),
         "cores": points[::20] - depth * normals[faces[::20]],
+        "pads": _pads(mesh, normals, areas, half),
         "half": half, "shape": shape, "cell": cell, "nearest": nearest, "distance": distance, "corners": corners,
         "normals": normals, "solid": np.array(solid), "centroid": centroid, "area": areas.sum(),
         "spread": axes * np.sqrt(np.abs(variances)) @ axes.T,

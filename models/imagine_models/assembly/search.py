@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from imagine_models.assembly.comparison import distinct
-from imagine_models.assembly.energy import LIKELIHOOD, Candidates, Judge
+from imagine_models.assembly.energy import Candidates, Judge
 from imagine_models.assembly.moves import geometric_moves, loose_sets
 from imagine_models.assembly.proposer import Proposer
 from imagine_models.assembly.refine import refine
@@ -106,12 +106,12 @@ class Search:
     def _variations(self, parent: Candidates, rng: np.random.Generator) -> list[Array]:
         """The parent with doubtful parts placed again by the network, and with plain geometric changes."""
         poses, scene = parent.poses[0], self.judge.scene
-        blame = parent.strain[0] + LIKELIHOOD * (parent.surprise[0] - parent.surprise.min()) + 2
+        blame = self.judge.blame(parent)
         order = self.proposer.order(parent.poses, ~self.pinned[None])[0]
         loose = loose_sets(scene.kit.group, order, poses[:, 1, 3], blame, self.budget.sets, rng) & ~self.pinned
         guide = partial(self.judge.guide, parent)
         placed = self.proposer.complete(parent.poses[[0] * len(loose)], loose, COPIES, rng, guide)[0]
-        return [placed, geometric_moves(scene, poses, self.pinned, self.budget.moves, rng)]
+        return [placed, geometric_moves(scene, poses, self.pinned, blame, self.budget.moves, rng)]
 
     def _improve(self, parent: Candidates, rng: np.random.Generator) -> Candidates:
         judge, shortlists = self.judge, []

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import trimesh
 
-from imagine_models.assembly.attempt import Attempt, Clock, Progress, attempt, only
+from imagine_models import Progress
+from imagine_models.assembly.attempt import Attempt, Clock, attempt, only
 from imagine_models.assembly.checks import check, confirmed_contacts
 from imagine_models.assembly.comparison import distinct
 from imagine_models.assembly.confidence import confidences, rival_chances
@@ -113,6 +113,8 @@ def _renumbered(solution: Solution, kept: Array, count: int) -> Solution:
 
 def warm_up(models: Models) -> None:
     """Compile every kernel and run every network once, on a few boards."""
+    import trimesh  # slow to import, and not needed to solve
+
     boxes = [trimesh.creation.box((1, 0.05, depth)) for depth in (0.5, 0.5, 0.8)]
     boards = [Mesh(np.array(box.vertices), np.array(box.faces)) for box in boxes]
     solve(boards, Picture(np.full((64, 64, 3), 255, np.uint8)), models, Request("fast"))

@@ -1,6 +1,6 @@
 """A perspective camera, in the terms that a picture of one object determines well."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
@@ -30,7 +30,7 @@ class Camera:
     @property
     def lens(self) -> Array:
         """Every field but the target, (8,)."""
-        return np.array(astuple(self)[:8])
+        return np.array([self.yaw, self.pitch, self.roll, self.perspective, self.keystone, self.scale, self.x, self.y])
 
     @property
     def screen_from_world(self) -> Array:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import trimesh
 
 from imagine_models.geometry.mesh import Array, Mesh
 
@@ -22,6 +21,8 @@ class Hole:
 
 
 def find_holes(mesh: Mesh) -> list[Hole]:
+    import trimesh  # slow to import, and few kits have screws
+
     solid = trimesh.Trimesh(mesh.vertices, mesh.faces)
     sharp = solid.face_adjacency_angles > SHARP
     edges, pairs = solid.face_adjacency_edges[sharp], solid.face_adjacency[sharp]
