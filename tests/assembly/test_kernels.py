@@ -36,7 +36,7 @@ def motion(seed):
 
 def posed(meshes):
     """A scene, and the poses that leave its parts where they are."""
-    scene = build_scene(meshes, describe_kit(meshes))
+    scene = build_scene(meshes)
     poses = np.linalg.inv([shape.frame_from_mesh for shape in scene.kit.shapes])
     poses[:, :3, 3] /= scene.kit.unit
     return scene, poses

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from imagine_models import Progress
-from imagine_models.assembly.describe import Kit, describe_kit
+from imagine_models.assembly.describe import Kit
 from imagine_models.assembly.energy import Candidates, Judge
 from imagine_models.assembly.evidence import gather_evidence
 from imagine_models.assembly.hardware import fasteners, fill_holes
@@ -18,7 +18,7 @@ from imagine_models.assembly.matcher import Matching, match
 from imagine_models.assembly.prior import BOX
 from imagine_models.assembly.proposer import Proposer
 from imagine_models.assembly.reading import Reading
-from imagine_models.assembly.scene import build_scene
+from imagine_models.assembly.scene import Scene, build_scene
 from imagine_models.assembly.search import BUDGETS, Budget, Search
 from imagine_models.assembly.solution import Request
 from imagine_models.errors import InputError
@@ -97,11 +97,8 @@ def _origin(given: Array, pinned: Array, kit: Kit, box: Array, matching: Matchin
     return expected - given[part, :3, 3]
 
 
-def _prepare(
-    meshes: Sequence[Mesh], kit: Kit, reading: Reading, models: Models, request: Request, clock: Clock
-) -> tuple[Search, Array]:
-    with clock.stage("describe", 0.1):
-        scene = build_scene(meshes, kit)
+def _prepare(scene: Scene, reading: Reading, models: Models, request: Request, clock: Clock) -> tuple[Search, Array]:
+    kit, count = scene.kit, len(scene.kit.shapes)
     with clock.stage("match", 0.15):
         matching = match(kit.outlines, kit.group, reading.prior)
         seen, blind = picture_inputs(reading.prior, matching), "picture" in request.without
@@ -110,23 +107,26 @@ def _prepare(
         judge = Judge(scene, reading, gather_evidence(reading), matching.diagonal, trust=float(not blind))
         proposer = Proposer(models, kit, seen)
 
-    given, pinned = np.tile(np.eye(4), (len(meshes), 1, 1)), np.isin(np.arange(len(meshes)), list(request.pinned))
+    given, pinned = np.tile(np.eye(4), (count, 1, 1)), np.isin(np.arange(count), list(request.pinned))
     for part, pose in request.pinned.items():
         given[part] = pose @ np.linalg.inv(kit.shapes[part].frame_from_mesh)
     given[:, :3, 3] /= kit.unit
-    if pinned.any() and np.ptp(given[pinned, :3, 3], axis=0).max() > 2 * len(meshes):
+    if pinned.any() and np.ptp(given[pinned, :3, 3], axis=0).max() > 2 * count:
         raise InputError("invalid_options", "options.pinned holds parts farther apart than all the parts can reach.")
     origin = _origin(given, pinned, kit, reading.prior.view[BOX] * matching.diagonal, matching, proposer)
     given[:, :3, 3] += origin
-    budget = _budget(request, len(meshes), models.device)
+    budget = _budget(request, count, models.device)
     return Search(judge, proposer, given, pinned, budget, "refinement" not in request.without), origin
 
 
-def attempt(meshes: Sequence[Mesh], reading: Reading, models: Models, request: Request, clock: Clock) -> Attempt:
-    with clock.stage("describe", 0.05):
-        kit = describe_kit(meshes)
-    search, origin = _prepare(meshes, kit, reading, models, request, clock)
-    loose, rng = fasteners(kit, search.proposer.labels) & ~search.pinned, np.random.default_rng(request.seed)
+def attempt(
+    meshes: Sequence[Mesh], reading: Reading, models: Models, request: Request, clock: Clock, scene: Scene | None = None
+) -> Attempt:
+    """`scene` is that of the meshes, if it is at hand."""
+    with clock.stage("describe", 0.1):
+        scene = scene or build_scene(meshes)
+    search, origin = _prepare(scene, reading, models, request, clock)
+    loose, rng = fasteners(scene.kit, search.proposer.labels) & ~search.pinned, np.random.default_rng(request.seed)
     if loose.any():
         main = np.flatnonzero(~loose)
         found = attempt([meshes[part] for part in main.tolist()], reading, models, only(request, main), clock)

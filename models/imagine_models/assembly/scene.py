@@ -8,7 +8,7 @@ from typing import NamedTuple
 import fast_simplification
 import numpy as np
 
-from imagine_models.assembly.describe import Kit, Shape
+from imagine_models.assembly.describe import Kit, Shape, describe_kit
 from imagine_models.geometry.mesh import Array, Mesh, joined, moved
 from imagine_models.geometry.proximity import nearest_faces, spread_out
 from imagine_models.geometry.raster import face_normals
@@ -138,7 +138,8 @@ def _starts(counts: Sequence[int]) -> Array:
     return np.cumsum([0, *counts])
 
 
-def build_scene(meshes: Sequence[Mesh], kit: Kit) -> Scene:
+def build_scene(meshes: Sequence[Mesh]) -> Scene:
+    kit = describe_kit(meshes)
     shares = np.sqrt([shape.area for shape in kit.shapes])
     budgets = np.maximum(FACE_BUDGET * shares / shares.sum(), FEWEST_FACES).astype(int)
     made = {}

@@ -20,30 +20,35 @@ COARSE, FINE = (8.0, 5.0, 3.0), (3.0, 2.0)  # reaches in pixels, for the steps t
 POLISH, FINISH = np.array([5.0, 4.0, 3.0, 2.0]), np.array([3.0, 2.5, 2.0, 2.0, 1.5, 1.5])
 SHORTLIST = 14  # moves that the network is asked about, in each try at improving an assembly
 COPIES = 12
+FEWEST = 8  # samples of a batch that are kept; else it is the better half
 ORDINARY = 12  # parts; budgets are stated for kits up to this size
 
 
 @dataclass(frozen=True)
 class Budget:
-    """`batches` of `samples` assemblies; then rounds, each improving so many of the best with `sets` and `moves`."""
+    """`batches` of `samples` assemblies, of which the best are `settled`; then `rounds`, each improving so many of the
+    best with `sets` and `moves`; then the best are `finished`.
+    """
 
     batches: int
     samples: int
+    settled: int
     rounds: tuple[int, ...]
     sets: int
     moves: int
+    finished: int
 
     def for_parts(self, count: int) -> "Budget":
         """Every step costs more with more parts, so large kits take fewer of them at once."""
         share = min((ORDINARY / count) ** 0.7, 1.0)
-        rounds = tuple(max(2 * round(width * share / 2), 2) for width in self.rounds)
-        return replace(self, samples=max(round(self.samples * share), 8), rounds=rounds)
+        settled, *rounds = (max(2 * round(width * share / 2), 2) for width in (self.settled, *self.rounds))
+        return replace(self, samples=max(round(self.samples * share), 8), settled=settled, rounds=tuple(rounds))
 
 
 BUDGETS: dict[Effort, Budget] = {
-    "fast": Budget(2, 24, (2,), 2, 60),
-    "balanced": Budget(4, 56, (6, 4, 4, 2, 2), 5, 140),
-    "thorough": Budget(24, 64, (24, 16, 16, 12, 12, 8, 8, 8, 4, 4, 4, 4), 8, 240),
+    "fast": Budget(2, 20, 2, (2,), 1, 36, 0),
+    "balanced": Budget(4, 64, 14, (6, 4, 4, 2, 2), 5, 110, 2),
+    "thorough": Budget(24, 64, 64, (24, 16, 16, 12, 12, 8, 8, 8, 4, 4, 4, 4), 8, 200, 4),
 }
 
 
@@ -63,13 +68,15 @@ class Search:
         pool = Candidates.together(*threads.map(self._sample, rng.spawn(self.budget.batches))).ranked()
         if not self.budget.rounds or self.pinned.all():
             return pool
-        leaders = self._leaders(pool, 3 * self.budget.rounds[0], DIFFERENT / 2)
+        leaders = self._leaders(pool, self.budget.settled, DIFFERENT / 2)
         pool = Candidates.together(pool, *threads.map(self._settle, leaders)).ranked()
         for index, width in enumerate(self.budget.rounds):
             progress((index + 1) / (len(self.budget.rounds) + 1))
             leaders = self._leaders(pool, width, DIFFERENT)
             pool = Candidates.together(pool, *threads.map(self._improve, leaders, rng.spawn(width))).ranked()
-        finished = threads.map(lambda leader: self._polished(leader, FINISH), self._leaders(pool, 2, DIFFERENT))
+        finished = threads.map(
+            lambda leader: self._polished(leader, FINISH), self._leaders(pool, self.budget.finished, DIFFERENT)
+        )
         return Candidates.together(pool, *finished).ranked()
 
     def _leaders(self, pool: Candidates, count: int, apart: float) -> list[Candidates]:
@@ -80,7 +87,8 @@ class Search:
         likeliest = np.argsort(surprise.sum(1), kind="stable")
         rows = likeliest[distinct(self.judge.scene.bodies, poses[likeliest], SAME, len(poses))]
         lenses = self.judge.aim(poses[rows], self.judge.likely_yaws())
-        return self.judge.refocused(self.judge.judge(poses[rows], lenses, surprise[rows]), COARSE)
+        found = self.judge.judge(poses[rows], lenses, surprise[rows]).ranked()
+        return self.judge.refocused(found[: max(len(found) // 2, FEWEST)], COARSE)
 
     def _settle(self, candidate: Candidates) -> Candidates:
         """The candidate from whichever side suits it, in case the extractor took its back for its front; polished."""

@@ -1,6 +1,7 @@
 """Parts and a picture to an assembly: the stages of the method, top to bottom."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from imagine_models.assembly.graph import structure_graphs
 from imagine_models.assembly.inventory import missing_nodes, without_spares
 from imagine_models.assembly.labels import LABELS
 from imagine_models.assembly.reading import read_picture
+from imagine_models.assembly.scene import build_scene
 from imagine_models.assembly.solution import Alternative, Notice, Picture, Request, Solution, StructureGraph
 from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.mesh import Array, Mesh
@@ -32,14 +34,17 @@ def solve(
 ) -> Solution:
     """Pose meshes, which share one unit, as the picture shows them. The same arguments give the same answer."""
     clock, asked = Clock(progress) if progress else Clock(), request or Request()
-    with clock.stage("extract", 0.0):
-        reading = read_picture(picture, models.extractor)
+    with ThreadPoolExecutor(models.threads) as threads:
+        reads, builds = threads.submit(read_picture, picture, models.extractor), threads.submit(build_scene, meshes)
+        with clock.stage("extract", 0.0):
+            reading = reads.result()
+        with clock.stage("describe", 0.05):
+            scene = builds.result()
 
     def attempt_with(parts: Array) -> Attempt:
         return attempt([meshes[part] for part in parts], reading, models, only(asked, parts), clock)
 
-    kept = np.arange(len(meshes))
-    found = attempt_with(kept)
+    found, kept = attempt(meshes, reading, models, asked, clock, scene), np.arange(len(meshes))
     if asked.allow_spare:
         found, kept = without_spares(found, attempt_with)
     with clock.stage("conclude", 0.95):
