@@ -17,9 +17,9 @@ from imagine_models.geometry.mesh import Array
 PICTURE = np.array([0.015, 0.02, 0.025, 0, 0])
 # A picture that fits well is believed more, and one that differs from the meshes anyway less: see `_misfit`.
 NOISE, SHARPNESS = 12.0, 45.0
-LIKELIHOOD = 0.12  # the network is surer of itself than real products warrant
+LIKELIHOOD = 0.17  # the network is surer of itself than real products warrant
 FLOATING, OVERLAP, ASYMMETRY, TOPPLING = 3.0, 3.0, 1.5, 4.0
-SEATING = 1.5  # earned by each end of a part that rests on another
+SEATING = 0.9  # earned by each end of a part that rests on another
 TRAIT = 5.0  # past this much overlap, or asymmetry, more of it costs ever less
 DOUBTED = 12.0  # the blame on a part none of whose lines are in the picture
 YAW = 0.7

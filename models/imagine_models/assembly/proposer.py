@@ -16,7 +16,7 @@ from imagine_models.runtime import Models
 
 MOST_SURPRISE = 6.0  # in one choice, in nats: real products do things that the training data never did
 SLACK = 0.01  # refinement moves a part a little off its anchor, which should not make it unlikely
-HEATS = (0.7, 1.0, 1.3, 1.7)  # cool samples are the network's best guesses, hot ones cover its blind spots
+HEATS = (0.6, 0.8, 1.0, 1.0)  # hotter samples found nothing that made up for the good ones that they displaced
 
 # Given half-built assemblies and the part just added to each: the cost of their look, and of that part's faults.
 Guide = Callable[[Array, Array], tuple[Array, Array]]
