@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from imagine_models import Progress
 from imagine_models.errors import InputError
 from imagine_models.fragments.cloud import surface_samples
 from imagine_models.fragments.fragment import Fragment
 from imagine_models.fragments.groups import LOOSE, Attachment, Group, joins, refined
 from imagine_models.fragments.index import PieceIndex, index_piece
-from imagine_models.fragments.reassembly import Cluster, Progress, clusters
+from imagine_models.fragments.reassembly import Cluster, clusters
 from imagine_models.fragments.results import Candidate, Join, Matches, Placement, Reassembly, RebuiltObject
 from imagine_models.fragments.search import Search, Seed
 from imagine_models.fragments.verifier import confidence

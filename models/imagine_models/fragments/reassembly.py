@@ -1,17 +1,16 @@
 """Sort a pile into objects: join the surest pairs first, and judge every later join against all that it touches."""
 
 import heapq
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from imagine_models import Progress
 from imagine_models.fragments.fragment import Fragment
 from imagine_models.fragments.groups import Attachment, Group, carried, refined
 from imagine_models.fragments.search import Search, Seed
 from imagine_models.fragments.verifier import confidence
-
-Progress = Callable[[str, float], None]
 
 HOPELESS = -9.0  # a pair that scores less is not worth trying against whole groups
 BARS = (0.99, 0.9, 0.7)  # sure joins go first, so that doubtful ones meet larger groups, which expose or confirm them
