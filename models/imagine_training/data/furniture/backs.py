@@ -5,10 +5,7 @@ import numpy as np
 from imagine_models.geometry.mesh import Array
 from imagine_training.data.furniture.bases import UPRIGHT, tube
 from imagine_training.data.furniture.build import Build
-from imagine_training.data.furniture.panels import (
-    cushion,
-    leaning,
-)  # fmt: skip
+from imagine_training.data.furniture.panels import cushion, leaning  # fmt: skip
 from imagine_training.data.furniture.posts import infill, post, stock
 from imagine_training.data.furniture.shapes import (
     Z,

@@ -365,3 +365,10 @@ def feet(b: Build, x: float, z: float, h: float) -> None:
     else:
         four_legs(b, x, z, h, half)
         b.join({"under": 2, "side": 2, "ring": 1}, loose=0.4)
+
+
+def rockers(b: Build, x: float, z: float, half: float) -> None:
+    """Curved runners under legs that stand at (x, 0, z) and its mirror images."""
+    zs = np.linspace(-z - b.real(0.15, 0.3), z + b.real(0.05, 0.15), 9)
+    ys = (zs**2 - z**2) * b.real(0.35, 0.6) - 0.012
+    b.pair(sweep(np.c_[zs * 0 + x, ys, zs], rectangle(half, 0.017)), "base", "side")

@@ -261,3 +261,19 @@ def lose(b: Build) -> None:
     """One shelf, rail or front is missing, though its twins are there."""
     if spare := [i for i, piece in enumerate(b.pieces) if piece.label in ("shelf", "rail", "door", "drawer")]:
         del b.pieces[spare[b.count(0, len(spare) - 1)]]
+
+
+def graft(b: Build) -> None:
+    """One to three boards or bars, fixed wherever there is a flat face to take them."""
+    hosts = [piece.mesh for piece in b.pieces if len(piece.mesh.vertices) == 8]
+    for _ in range(b.count(1, 3) * bool(hosts)):
+        host = hosts[b.count(0, len(hosts) - 1)]
+        low, high = bounds([host])[:, 0]
+        size, axis = high - low, b.choose({X: 1, Y: 1, Z: 1})
+        new = np.array([side if b.chance(0.6) else side * b.real(0.3, 1) for side in size])
+        new[axis] = b.size(0.04, 0.35)
+        new[new.argmin() if b.chance(0.7) else b.count(0, 2)] = b.real(0.012, 0.03)
+        start = low + (size - new) * [b.choose({0.0: 1, 0.5: 1, 1.0: 1, b.real(0, 1): 1}) for _ in range(3)]
+        start[axis] = high[axis] if b.chance(0.5) or (axis == Y and low[Y] < new[Y]) else low[axis] - new[axis]
+        hosts.append(box(*np.stack([start, start + new], 1).ravel()))
+        b.add(hosts[-1], "other")

@@ -8,16 +8,7 @@ import numpy as np
 from imagine_models.geometry.mesh import Mesh, joined
 from imagine_training.data.furniture.build import Build
 from imagine_training.data.furniture.panels import front_panel, handle
-from imagine_training.data.furniture.shapes import (
-    Z,
-    box,
-    lathe,
-    mirrored,
-    pose,
-    rectangle,
-    shifted,
-    tray,
-)  # fmt: skip
+from imagine_training.data.furniture.shapes import Z, box, lathe, mirrored, pose, rectangle, shifted, tray  # fmt: skip
 
 GAP = 0.0015  # round a door or a drawer front
 SLIDING = 0.038  # inset pairs of doors with borders narrower than this pass each other: about one in six

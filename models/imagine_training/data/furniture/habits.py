@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from imagine_models.geometry.mesh import Array, Mesh, joined
-from imagine_training.data.furniture import details, oddities
+from imagine_training.data.furniture import details
 from imagine_training.data.furniture.build import Build, Piece
 from imagine_training.data.furniture.contact import TOUCH, bounds, components
 from imagine_training.data.furniture.shapes import ACROSS, Y, Z, box, extrude, lathe, loft, shifted
@@ -245,7 +245,7 @@ _SHARES: dict[Callable[[Build], None], tuple[float, float]] = {
     details.split: (0.07, 0.07), details.lose: (0.03, 0.03), details.profile: (0.22, 0.2),
     details.scallop: (0.03, 0.07), details.channel: (0.06, 0.04), details.notch: (0.15, 0.05),
     details.batten: (0.08, 0.08), details.rebate: (0.1, 0.01), details.sink: (0.08, 0.3),
-    oddities.graft: (0.025, 0.025), regroup: (0.1, 0.05), fuse: (0.04, 0.12), overhang: (0.12, 0.12),
+    details.graft: (0.025, 0.025), regroup: (0.1, 0.05), fuse: (0.04, 0.12), overhang: (0.12, 0.12),
     vary: (0.15, 0.15), ease: (0.15, 0.3), separate: (0.02, 0.4), shoe: (0.03, 0.22), cap: (0.02, 0.12),
     attach: (0.35, 0.12), bracket: (0.03, 0.06), telescope: (0.04, 0.07), cover: (0.03, 0.15), edge: (0.02, 0.1),
     tenon: (0.2, 0.04), slant: (0.18, 0.18),

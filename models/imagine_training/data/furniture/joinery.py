@@ -1,4 +1,4 @@
-"""The pieces that most kinds of seat share: profiles, cross bars, seat pans, back rests and loose cushions."""
+"""The pieces that most kinds of seat share: profiles, cross bars, seat pans, shells, back rests and cushions."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +24,10 @@ from imagine_training.data.furniture.shapes import (
     stack,
     sweep,
 )
+
+
+def seat_height(b: Build) -> float:
+    return b.choose({b.real(0.39, 0.47): 8, b.real(0.58, 0.78): 1.3, b.real(0.26, 0.38): 1})
 
 
 def profile(x: float, points: ArrayLike, bend: float = 0.0) -> Array:
@@ -130,6 +134,34 @@ def seat_pan(b: Build, x: float, z: float, y: float, narrowing: float = 0.0, sla
             pad = b.real(0.015, 0.05)
             b.add(padded(outline * b.real(0.88, 1), Y, y + t, y + t + pad, pad * 0.45, pad * 0.2), "seat", "deck")
     return y + t
+
+
+def shell(b: Build, x: float, z: float, rise: float, cup: float, t: float, power: float) -> None:
+    """A moulded seat and back in one, the middle of its underside on y = 0.
+
+    Its edges rise by `cup`, as this `power` of the distance from the middle.
+    """
+    rake, bend, lip = b.real(0.08, 0.35) * rise, b.real(0.06, 0.14), b.maybe(0.7, 0.01, 0.035)
+    s, wrap = np.linspace(0, 1, 5), b.maybe(0.85, 0.015, 0.06) + cup * 0.8
+    bend, back = min(bend, rise * 0.6), np.linspace(0, 1, 6)[1:]
+    zs = np.r_[z, z * 0.88, z * 0.65, z * 0.1, -z + bend * (1 - s) ** 2 - rake * bend / rise * s**2]
+    ys = np.r_[-lip, -lip * 0.3, 0, 0, bend * s**2]
+    up = bend + (rise - bend) * np.sin(back * np.pi / 2) ** 1.3
+    zs, ys = np.r_[zs, -z - rake * up / rise + b.maybe(0.5, 0.005, 0.025) * np.sin(back * np.pi)], np.r_[ys, up]
+    waist, shoulder, corner = 1 - b.maybe(0.5 * (cup < 0.05), 0.05, 0.45), b.real(0.7, 1.05), b.real(0.55, 1)
+    rows = np.arange(len(zs))
+    seat, crest = corner ** np.array([0.5, 0.15, 0, 0]), shoulder * corner ** np.array([0, 0, 0.3, 1])
+    widths = x * np.interp(rows, (0, 1, 2, 3, 7, 10, 11, 12, 13), np.r_[seat, waist, crest])
+    u = np.sin(np.linspace(-1, 1, 9) * 1.3) / np.sin(1.3)
+    edge = np.abs(u) ** power
+    lift = cup * np.interp(rows, (0, 2, 4, 8, 13), (0.3, 0.9, 1, 0.9 if cup < (rise - bend) * 0.6 else 0.5, 0))
+    ahead = wrap * np.interp(rows, (2, 8, 13), (0, 1, 0.5))
+    grid = np.stack([np.outer(widths, u), ys[:, None] + np.outer(lift, edge), zs[:, None] + np.outer(ahead, edge)], 2)
+    b.add(sheet(grid, -t), "seat", "deck")
+    if b.chance(0.45 if b.loose else 0.08):  # a lining nested in the shell, whole or as a seat and a back
+        lining, pad = grid * (b.real(0.8, 0.98), 1, 1), -t - b.size(0.004, 0.05)
+        lining += (0, t * 0.3, t * 0.3)
+        b.add([sheet(part, pad) for part in ([lining] if b.chance(0.6) else [lining[:6], lining[7:]])], "seat")
 
 
 def pillow(b: Build, x: float, y: float, t: float) -> Mesh:

@@ -1,8 +1,9 @@
-"""What stands under a shell or a padded seat: swivel bases in all their pieces, and bases of bent rod."""
+"""What stands under a shell or a padded seat: swivel bases, bases of bent rod, or any other that suits."""
 
 import numpy as np
 
 from imagine_models.geometry.mesh import Mesh, joined
+from imagine_training.data.furniture import bases
 from imagine_training.data.furniture.bases import SIDE, UNDER, UPRIGHT, tube
 from imagine_training.data.furniture.build import Build
 from imagine_training.data.furniture.joinery import across, profile
@@ -24,6 +25,8 @@ from imagine_training.data.furniture.shapes import (
     sweep,
     symmetric,
 )
+
+BASE_KITS = {"side": 3, "under": 2.5, "deck": 2, "deck side": 1, "side deck": 1, "front rear": 1, "ring": 1, "": 2}
 
 
 def _wheel(b: Build, height: float) -> list[Mesh]:
@@ -160,3 +163,27 @@ def wire_base(b: Build, x: float, z: float, h: float, stance: float) -> None:
             for upright in (front, rear)[: b.count(1, 2)]:
                 b.add(rail(upright.flipped(), upright, low, section, sink=0.003), "rail", UNDER)
     b.join({"": 4, "under": 3, "ring": 1.5, "side": 1, "ring deck": 1})
+
+
+def seat_base(
+    b: Build, x: float, z: float, h: float, round_seat: bool = False, stance: float = 0.0, **weights: float
+) -> None:
+    """Any understructure for a seat of its own strength."""
+    style = b.pick(**{"legs": 4, "radial": 6 * round_seat, "tubes": 3, "pedestal": 1.5, "ends": 0, **weights})
+    if style == "pedestal" and b.chance(0.5):
+        swivel_base(b, b.real(0.2, 0.33), h)
+        return
+    if style == "tubes" and b.chance(0.55):
+        wire_base(b, x, z, h, stance)
+        return
+    if style == "legs":
+        bases.four_legs(b, x, z, h, b.size(0.011, 0.02 if stance else 0.028), 0.4 + 4 * (x > 0.3), stance)
+    elif style == "radial":
+        bases.radial_legs(b, min(x, z) * 1.2, h, b.size(0.011, 0.028), stance)
+    elif style == "tubes":
+        bases.tubes(b, x, z, h, b.size(0.006, 0.014), stance)
+    elif style == "pedestal":
+        bases.pedestal(b, b.real(0.19, 0.3), h, swivel=True)
+    else:
+        bases.two_ends(b, x, z, h, b.size(0.012, 0.025))
+    b.join(BASE_KITS | {"under": 6 if style == "tubes" else 2.5})

@@ -18,7 +18,6 @@ from imagine_training.data.furniture.joinery import (
 )
 from imagine_training.data.furniture.panels import cushion, leaning, slab, top
 from imagine_training.data.furniture.posts import Post, infill, post, rail, stock
-from imagine_training.data.furniture.seating import seat_base
 from imagine_training.data.furniture.shapes import (
     X,
     Y,
@@ -35,7 +34,7 @@ from imagine_training.data.furniture.shapes import (
     shifted,
     sweep,
 )
-from imagine_training.data.furniture.undercarriages import swivel_base, wire_base
+from imagine_training.data.furniture.undercarriages import seat_base, swivel_base, wire_base
 
 
 def office_chair(b: Build) -> None:

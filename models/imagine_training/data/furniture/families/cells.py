@@ -1,72 +1,16 @@
-"""Storage divided freely: any split into bays and storeys, cube shelving, and panels held between posts."""
+"""Storage in cells: cube shelving, stacked boxes, and panels held between posts."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from imagine_training.data.furniture import bases
-from imagine_training.data.furniture.build import FLIP, Build
+from imagine_training.data.furniture.build import Build
+from imagine_training.data.furniture.carcasses import divide
 from imagine_training.data.furniture.fronts import Fronts
 from imagine_training.data.furniture.panels import top
 from imagine_training.data.furniture.posts import leg, rail, stock
 from imagine_training.data.furniture.shapes import Z, box, pose, rectangle, shifted, tray
-
-Span = tuple[float, float]
-SMALLEST = 0.13  # metres: the least width or height of a compartment
-
-
-def _cuts(b: Build, span: Span, count: int, t: float) -> list[Span]:
-    """A span in lengths that are `t` apart: equal ones, any, or equal but for the first or the last."""
-    shares = np.ones(count)
-    style = b.pick(equal=5, any=2, end=2, middle=2 * (count == 3))
-    if style == "any":
-        shares = np.array([b.real(0.55, 1.45) for _ in shares])
-    elif style != "equal":
-        shares[1 if style == "middle" else -b.count(0, 1)] = b.size(0.45, 2)
-    stops = span[0] + (span[1] - span[0] + t) * np.cumsum([0, *shares]) / shares.sum()
-    return list(zip(stops[:-1].tolist(), (stops[1:] - t).tolist(), strict=True))
-
-
-def divide(b: Build, fronts: Fronts, xs: Span, ys: Span, zs: Span, t: float, contents: Mapping[str, float]) -> None:
-    """Split a room by dividers and shelves, and those rooms again. Then give each one of the `contents`."""
-    kinds = {"open": contents.get("open", 0) + contents.get("empty", 0) + 0.3}
-    kinds |= {kind: sum(w for name, w in contents.items() if kind in name) + 1e-9 for kind in ("doors", "drawers")}
-    front = zs[1] - (b.maybe(0.6, 0.001, 0.03) if fronts.lap or kinds["open"] > 8 else fronts.thickness + 0.002)
-    recessed = b.chance(0.4)
-
-    def fill(x: Span, y: Span, upright: bool, depth: int) -> None:
-        span = x if upright else y
-        most = min(int((span[1] - span[0]) / (SMALLEST * (2 if upright else 1.3))), 3 if upright else 5 - depth)
-        if depth < 3 and most > 1 and b.chance(0.9 - 0.3 * depth):
-            rooms = _cuts(b, span, b.count(2, most), t)
-            for _, at in rooms[:-1]:
-                extent = (at, at + t, *y) if upright else (*x, at, at + t)
-                b.add(
-                    box(*extent, zs[0], front if recessed or depth else zs[1]), "side" if upright else "shelf", "inside"
-                )
-            if upright and abs(sum(rooms[0]) + sum(rooms[-1]) - 2 * sum(x)) < 1e-6 and b.chance(0.65):
-                with b.placed(np.eye(4), pose(sum(x)) @ FLIP):
-                    fill(rooms[0], y, False, depth + 1)
-                rooms = rooms[1:-1]
-            for room in rooms:
-                fill(room if upright else x, y if upright else room, not upright, depth + 1)
-        elif depth == 0:
-            fill(x, y, not upright, 1)
-        else:
-            kind = b.choose(kinds)
-            x0, x1, y0, y1 = (
-                edge + sign * (fronts.lap if abs(edge - outer) < 1e-6 else min(fronts.lap, t / 2))
-                for edge, outer, sign in zip((*x, *y), (*xs, *ys), (-1, 1, -1, 1), strict=True)
-            )
-            if kind == "doors":
-                fronts.doors(x0, x1, y0, y1, zs[1])
-            elif kind == "drawers":
-                fronts.drawers(
-                    x0, x1, y0, y1, zs[1], zs[1] - zs[0], min(max(round((y1 - y0) / b.real(0.14, 0.3)), 1), 4)
-                )
-
-    fill(xs, ys, b.chance(0.55), 0)
 
 
 def cube_shelf(b: Build) -> None:

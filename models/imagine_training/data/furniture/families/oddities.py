@@ -6,7 +6,6 @@ import numpy as np
 
 from imagine_models.geometry.mesh import Array
 from imagine_training.data.furniture.build import Build
-from imagine_training.data.furniture.contact import bounds
 from imagine_training.data.furniture.panels import slab
 from imagine_training.data.furniture.posts import post, stock
 from imagine_training.data.furniture.shapes import ACROSS, X, Y, Z, board, box, oval, pose, rectangle, shifted, sweep
@@ -90,19 +89,3 @@ def tiers(b: Build) -> None:
         outline = oval(half[0], half[1], 20) if rounded else rectangle(*half)
         b.add(slab(b, outline + centre, y - t, y), "shelf")
         below = np.array([centre - half, centre + half])
-
-
-def graft(b: Build) -> None:
-    """A habit: one to three boards or bars, fixed wherever there is a flat face to take them."""
-    hosts = [piece.mesh for piece in b.pieces if len(piece.mesh.vertices) == 8]
-    for _ in range(b.count(1, 3) * bool(hosts)):
-        host = hosts[b.count(0, len(hosts) - 1)]
-        low, high = bounds([host])[:, 0]
-        size, axis = high - low, b.choose({X: 1, Y: 1, Z: 1})
-        new = np.array([side if b.chance(0.6) else side * b.real(0.3, 1) for side in size])
-        new[axis] = b.size(0.04, 0.35)
-        new[new.argmin() if b.chance(0.7) else b.count(0, 2)] = b.real(0.012, 0.03)
-        start = low + (size - new) * [b.choose({0.0: 1, 0.5: 1, 1.0: 1, b.real(0, 1): 1}) for _ in range(3)]
-        start[axis] = high[axis] if b.chance(0.5) or (axis == Y and low[Y] < new[Y]) else low[axis] - new[axis]
-        hosts.append(box(*np.stack([start, start + new], 1).ravel()))
-        b.add(hosts[-1], "other")

@@ -3,10 +3,11 @@
 import numpy as np
 
 from imagine_models.geometry.mesh import Array, Mesh, joined
-from imagine_training.data.furniture import bases, frames
+from imagine_training.data.furniture import bases
 from imagine_training.data.furniture.bases import UPRIGHT, tube
 from imagine_training.data.furniture.build import Build
 from imagine_training.data.furniture.contact import bounds
+from imagine_training.data.furniture.ends import underframe
 from imagine_training.data.furniture.panels import crested, shelf, slatted
 from imagine_training.data.furniture.posts import leg, post, rail, stock
 from imagine_training.data.furniture.shapes import (
@@ -39,7 +40,7 @@ def planter(b: Build) -> None:
         b.ends(joined(slatted(b, Z, -x, x, h, h + deep + 0.04, z, z + 0.015)), "side", "basket")
         b.pair(joined(slatted(b, X, -z, z, h, h + deep + 0.04, x, x + 0.015)), "side", "basket")
         b.kit += ["basket"] * b.chance(0.7)
-    (bases.four_legs if b.chance(0.5) else frames.underframe)(b, x - 0.02, z - 0.02, h, b.size(0.009, 0.02))
+    (bases.four_legs if b.chance(0.5) else underframe)(b, x - 0.02, z - 0.02, h, b.size(0.009, 0.02))
     b.join({"side": 2, "": 1, "under": 0.5})
 
 

@@ -9,7 +9,6 @@ from imagine_training.data.furniture.bases import UPRIGHT, tube
 from imagine_training.data.furniture.build import Build
 from imagine_training.data.furniture.joinery import pillows
 from imagine_training.data.furniture.panels import cushion, leaning, slatted
-from imagine_training.data.furniture.seating import seat_base
 from imagine_training.data.furniture.shapes import (
     X,
     Y,
@@ -28,6 +27,7 @@ from imagine_training.data.furniture.shapes import (
     sweep,
     symmetric,
 )
+from imagine_training.data.furniture.undercarriages import seat_base
 
 
 def _tub(b: Build, x: float, z: float, low: float, arm: float, high: float, t: float) -> None:

@@ -4,13 +4,11 @@ import numpy as np
 
 from imagine_models.geometry.mesh import Array, joined
 from imagine_training.data.furniture import bases
-from imagine_training.data.furniture.armchairs import rockers
-from imagine_training.data.furniture.bases import SIDE, UPRIGHT, tube
+from imagine_training.data.furniture.bases import SIDE, UPRIGHT, rockers, tube
 from imagine_training.data.furniture.build import Build
-from imagine_training.data.furniture.joinery import corner_blocks, seat_pan
+from imagine_training.data.furniture.joinery import corner_blocks, seat_height, seat_pan
 from imagine_training.data.furniture.panels import cushion, leaning, seat_outline, slab, slatted
 from imagine_training.data.furniture.posts import Post, glides, infill, leg, post, rail, stock
-from imagine_training.data.furniture.seating import seat_height
 from imagine_training.data.furniture.shapes import (
     Y,
     Z,
@@ -84,7 +82,7 @@ def _seat_frame(b: Build, front: Post, rear: Post, h: float) -> None:
     corner_blocks(b, front, rear, h)
 
 
-def framed_chair(b: Build, x: float, z: float, h: float, high: float, armed: float, slats: float) -> None:
+def _framed_chair(b: Build, x: float, z: float, h: float, high: float, armed: float, slats: float) -> None:
     """Four legs and aprons, the rear legs rising to hold the back."""
     section = stock(b, b.size(0.011, 0.026), 0.22)
     hx, hz = section.max(0)
@@ -213,12 +211,12 @@ def chair(b: Build) -> None:
     h = seat_height(b)
     scale = min(h / 0.4, 1)
     rise = b.real(0.2, 0.4) if h > 0.55 else b.choose({b.real(0.3, 0.6): 12, b.real(0.6, 1.15): 1.3}) * scale
-    framed_chair(b, b.real(0.16, 0.24) * scale, b.real(0.16, 0.23) * scale, h, h + rise, 0.2, 0.7)
+    _framed_chair(b, b.real(0.16, 0.24) * scale, b.real(0.16, 0.23) * scale, h, h + rise, 0.2, 0.7)
 
 
 def garden_seat(b: Build) -> None:
     h, x = b.real(0.27, 0.44), b.real(0.24, 0.34) if b.chance(0.6) else b.real(0.45, 0.85)
-    framed_chair(b, x, b.real(0.2, 0.33), h, h + b.real(0.33, 0.6), 0.7, 12)
+    _framed_chair(b, x, b.real(0.2, 0.33), h, h + b.real(0.33, 0.6), 0.7, 12)
 
 
 def tube_chair(b: Build) -> None:

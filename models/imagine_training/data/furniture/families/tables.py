@@ -3,8 +3,10 @@
 import numpy as np
 
 from imagine_models.geometry.mesh import Mesh, joined
-from imagine_training.data.furniture import bases, frames
+from imagine_training.data.furniture import bases
 from imagine_training.data.furniture.build import FLIP, Build
+from imagine_training.data.furniture.carcasses import carcass
+from imagine_training.data.furniture.ends import underframe
 from imagine_training.data.furniture.fronts import Fronts
 from imagine_training.data.furniture.panels import crested, rounded_polygon, slab, top
 from imagine_training.data.furniture.posts import leg, rail, stock
@@ -21,7 +23,6 @@ from imagine_training.data.furniture.shapes import (
     shifted,
     tray,
 )  # fmt: skip
-from imagine_training.data.furniture.storage import carcass
 
 KITS = {
     "deck": 4,
@@ -86,7 +87,7 @@ def trestle_table(b: Build) -> None:
         b.add(slab(b, rectangle(x, z, b.maybe(0.5, 0.01, 0.1)), h, h + b.real(0.005, 0.012)), "top")
     else:
         top(b, x, z, h, h + t, "top", 0.25)
-    frames.underframe(b, u, v, h, min(half, v / 5))
+    underframe(b, u, v, h, min(half, v / 5))
     b.join({"side": 6, "side deck": 4, "deck": 1, "deck side": 1, "under": 1, "side ring": 1, "": 1}, loose=0.55)
 
 
@@ -136,7 +137,7 @@ def leaf_table(b: Build) -> None:
     outline = fillet([(0, z), (leaf, z), (leaf, 0), (leaf, -z), (0, -z)], bulge * z)
     panel, drawn = extrude(outline[np.abs(outline[:, 1]) > 1e-9], Y, 0, t), b.chance(0.35)
     u, v = x - 0.02 + drawn * leaf * b.real(0.2, 0.6), z - b.real(0.03, 0.08)
-    bases.four_legs(b, u, v, h, half, shelves=2) if b.chance(0.7) else frames.underframe(b, u, v, h, half)
+    bases.four_legs(b, u, v, h, half, shelves=2) if b.chance(0.7) else underframe(b, u, v, h, half)
     gate, both = b.chance(0.5), b.chance(0.6)
     for side, raised in ((np.eye(4), drawn or b.chance(0.75)), (FLIP, drawn or b.chance(0.5)))[: 1 + (both or drawn)]:
         with b.placed(side):
@@ -163,7 +164,7 @@ def _support(b: Build, z: float, h: float, width: float) -> float:
         return half * 1.3
     if style == "trestle":
         with b.placed(pose(-width, angle=np.pi / 2)):
-            frames.underframe(b, z, width, h, half * 0.8)
+            underframe(b, z, width, h, half * 0.8)
         return width
     front = leg(b, (-half, 0, z - half), (-half, h, z - half), stock(b, half, 0.5 * (style == "legs"), 0))
     b.ends(front.mesh, "leg", "side")

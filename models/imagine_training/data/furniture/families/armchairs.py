@@ -3,7 +3,7 @@
 import numpy as np
 
 from imagine_models.geometry.mesh import Mesh, joined
-from imagine_training.data.furniture.bases import UPRIGHT, tube
+from imagine_training.data.furniture.bases import UPRIGHT, rockers, tube
 from imagine_training.data.furniture.build import Build
 from imagine_training.data.furniture.panels import cushion, leaning, shelf, slatted, top
 from imagine_training.data.furniture.posts import infill, post, rail, stock
@@ -24,13 +24,6 @@ from imagine_training.data.furniture.shapes import (
     sweep,
     symmetric,
 )  # fmt: skip
-
-
-def rockers(b: Build, x: float, z: float, half: float) -> None:
-    """Curved runners under legs that stand at (x, 0, z) and its mirror images."""
-    zs = np.linspace(-z - b.real(0.15, 0.3), z + b.real(0.05, 0.15), 9)
-    ys = (zs**2 - z**2) * b.real(0.35, 0.6) - 0.012
-    b.pair(sweep(np.c_[zs * 0 + x, ys, zs], rectangle(half, 0.017)), "base", "side")
 
 
 def _side_frames(b: Build, x: float, z: float, h: float, elbow: float) -> float:

@@ -7,10 +7,9 @@ from imagine_training.data.furniture import bases
 from imagine_training.data.furniture.backs import loop_arms
 from imagine_training.data.furniture.bases import UPRIGHT
 from imagine_training.data.furniture.build import Build
-from imagine_training.data.furniture.joinery import across, pillow, point_on, profile, rungs, webbing
+from imagine_training.data.furniture.joinery import across, pillow, point_on, profile, rungs, seat_height, webbing
 from imagine_training.data.furniture.panels import cushion, leaning, slatted
 from imagine_training.data.furniture.posts import UP, post, stock
-from imagine_training.data.furniture.seating import seat_base, seat_height
 from imagine_training.data.furniture.shapes import (
     Y,
     Z,
@@ -29,7 +28,7 @@ from imagine_training.data.furniture.shapes import (
     sweep,
     symmetric,
 )
-from imagine_training.data.furniture.undercarriages import swivel_base, wire_base
+from imagine_training.data.furniture.undercarriages import seat_base, swivel_base, wire_base
 
 
 def carved_chair(b: Build) -> None:

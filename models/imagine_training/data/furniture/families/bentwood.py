@@ -12,13 +12,13 @@ from imagine_training.data.furniture.joinery import (
     point_on,
     profile,
     rungs,
+    seat_height,
     seat_pan,
     studs,
     webbing,
 )
 from imagine_training.data.furniture.panels import leaning
 from imagine_training.data.furniture.posts import UP, post, rail
-from imagine_training.data.furniture.seating import seat_height
 from imagine_training.data.furniture.shapes import (
     Y,
     Z,

@@ -6,13 +6,19 @@ import numpy as np
 
 from imagine_models.geometry.mesh import joined
 from imagine_training.data.furniture import bases
-from imagine_training.data.furniture.armchairs import rockers
-from imagine_training.data.furniture.bases import SIDE, UNDER, UPRIGHT
+from imagine_training.data.furniture.bases import SIDE, UNDER, UPRIGHT, rockers
 from imagine_training.data.furniture.build import Build
-from imagine_training.data.furniture.joinery import across, back_rest, corner_blocks, curved_board, profile, seat_pan
+from imagine_training.data.furniture.joinery import (
+    across,
+    back_rest,
+    corner_blocks,
+    curved_board,
+    profile,
+    seat_height,
+    seat_pan,
+)
 from imagine_training.data.furniture.panels import cushion, leaning, seat_outline, slab
 from imagine_training.data.furniture.posts import Post, leg, post, rail, stock
-from imagine_training.data.furniture.seating import seat_height
 from imagine_training.data.furniture.shapes import (
     X,
     Y,

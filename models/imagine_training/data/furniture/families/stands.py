@@ -6,9 +6,9 @@ import numpy as np
 
 from imagine_training.data.furniture.bases import SIDE, UPRIGHT, tube
 from imagine_training.data.furniture.build import Build
+from imagine_training.data.furniture.joinery import shell
 from imagine_training.data.furniture.panels import castor, cushion, leaning, shelf, slab, top
 from imagine_training.data.furniture.posts import infill, post, rail, stock
-from imagine_training.data.furniture.seating import shell
 from imagine_training.data.furniture.shapes import (
     Y,
     Z,

@@ -6,8 +6,9 @@ import numpy as np
 
 from imagine_models.geometry.mesh import joined
 from imagine_training.data.furniture import bases
-from imagine_training.data.furniture.armchairs import rockers
+from imagine_training.data.furniture.bases import rockers
 from imagine_training.data.furniture.build import Build
+from imagine_training.data.furniture.carcasses import carcass
 from imagine_training.data.furniture.fronts import Fronts
 from imagine_training.data.furniture.panels import crested, cushion, slatted
 from imagine_training.data.furniture.posts import Post, infill, post, rail, stock
@@ -24,7 +25,6 @@ from imagine_training.data.furniture.shapes import (
     shifted,
     symmetric,
 )
-from imagine_training.data.furniture.storage import carcass
 
 
 def _guard(b: Build, front: Post, rear: Post, low: float, high: float) -> None:

@@ -6,6 +6,7 @@ from imagine_training.data.furniture import bases
 from imagine_training.data.furniture.backs import hoop_back, loop_arms, posts_on_seat, spindle_back, spine_back
 from imagine_training.data.furniture.bases import SIDE
 from imagine_training.data.furniture.build import Build
+from imagine_training.data.furniture.joinery import seat_height, shell
 from imagine_training.data.furniture.panels import cushion, leaning, rounded_polygon, seat_outline, slab, top
 from imagine_training.data.furniture.posts import post, rail
 from imagine_training.data.furniture.shapes import (
@@ -20,41 +21,10 @@ from imagine_training.data.furniture.shapes import (
     pierced,
     pose,
     rectangle,
-    sheet,
     shifted,
     tray,
 )
-from imagine_training.data.furniture.undercarriages import swivel_base, wire_base
-
-BASE_KITS = {"side": 3, "under": 2.5, "deck": 2, "deck side": 1, "side deck": 1, "front rear": 1, "ring": 1, "": 2}
-
-
-def seat_height(b: Build) -> float:
-    return b.choose({b.real(0.39, 0.47): 8, b.real(0.58, 0.78): 1.3, b.real(0.26, 0.38): 1})
-
-
-def seat_base(
-    b: Build, x: float, z: float, h: float, round_seat: bool = False, stance: float = 0.0, **weights: float
-) -> None:
-    """Any understructure for a seat of its own strength."""
-    style = b.pick(**{"legs": 4, "radial": 6 * round_seat, "tubes": 3, "pedestal": 1.5, "ends": 0, **weights})
-    if style == "pedestal" and b.chance(0.5):
-        swivel_base(b, b.real(0.2, 0.33), h)
-        return
-    if style == "tubes" and b.chance(0.55):
-        wire_base(b, x, z, h, stance)
-        return
-    if style == "legs":
-        bases.four_legs(b, x, z, h, b.size(0.011, 0.02 if stance else 0.028), 0.4 + 4 * (x > 0.3), stance)
-    elif style == "radial":
-        bases.radial_legs(b, min(x, z) * 1.2, h, b.size(0.011, 0.028), stance)
-    elif style == "tubes":
-        bases.tubes(b, x, z, h, b.size(0.006, 0.014), stance)
-    elif style == "pedestal":
-        bases.pedestal(b, b.real(0.19, 0.3), h, swivel=True)
-    else:
-        bases.two_ends(b, x, z, h, b.size(0.012, 0.025))
-    b.join(BASE_KITS | {"under": 6 if style == "tubes" else 2.5})
+from imagine_training.data.furniture.undercarriages import seat_base, swivel_base
 
 
 def stool(b: Build) -> None:
@@ -115,34 +85,6 @@ def plank_chair(b: Build) -> None:
         pedestal=6 if style == "spine" else 0.4,
         radial=3 * round_seat,
     )
-
-
-def shell(b: Build, x: float, z: float, rise: float, cup: float, t: float, power: float) -> None:
-    """A moulded seat and back in one, the middle of its underside on y = 0.
-
-    Its edges rise by `cup`, as this `power` of the distance from the middle.
-    """
-    rake, bend, lip = b.real(0.08, 0.35) * rise, b.real(0.06, 0.14), b.maybe(0.7, 0.01, 0.035)
-    s, wrap = np.linspace(0, 1, 5), b.maybe(0.85, 0.015, 0.06) + cup * 0.8
-    bend, back = min(bend, rise * 0.6), np.linspace(0, 1, 6)[1:]
-    zs = np.r_[z, z * 0.88, z * 0.65, z * 0.1, -z + bend * (1 - s) ** 2 - rake * bend / rise * s**2]
-    ys = np.r_[-lip, -lip * 0.3, 0, 0, bend * s**2]
-    up = bend + (rise - bend) * np.sin(back * np.pi / 2) ** 1.3
-    zs, ys = np.r_[zs, -z - rake * up / rise + b.maybe(0.5, 0.005, 0.025) * np.sin(back * np.pi)], np.r_[ys, up]
-    waist, shoulder, corner = 1 - b.maybe(0.5 * (cup < 0.05), 0.05, 0.45), b.real(0.7, 1.05), b.real(0.55, 1)
-    rows = np.arange(len(zs))
-    seat, crest = corner ** np.array([0.5, 0.15, 0, 0]), shoulder * corner ** np.array([0, 0, 0.3, 1])
-    widths = x * np.interp(rows, (0, 1, 2, 3, 7, 10, 11, 12, 13), np.r_[seat, waist, crest])
-    u = np.sin(np.linspace(-1, 1, 9) * 1.3) / np.sin(1.3)
-    edge = np.abs(u) ** power
-    lift = cup * np.interp(rows, (0, 2, 4, 8, 13), (0.3, 0.9, 1, 0.9 if cup < (rise - bend) * 0.6 else 0.5, 0))
-    ahead = wrap * np.interp(rows, (2, 8, 13), (0, 1, 0.5))
-    grid = np.stack([np.outer(widths, u), ys[:, None] + np.outer(lift, edge), zs[:, None] + np.outer(ahead, edge)], 2)
-    b.add(sheet(grid, -t), "seat", "deck")
-    if b.chance(0.45 if b.loose else 0.08):  # a lining nested in the shell, whole or as a seat and a back
-        lining, pad = grid * (b.real(0.8, 0.98), 1, 1), -t - b.size(0.004, 0.05)
-        lining += (0, t * 0.3, t * 0.3)
-        b.add([sheet(part, pad) for part in ([lining] if b.chance(0.6) else [lining[:6], lining[7:]])], "seat")
 
 
 def shell_chair(b: Build) -> None:
