@@ -11,17 +11,31 @@ import signal
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from queue import SimpleQueue
 from threading import Event, Thread
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from imagine_models.errors import InputError
 from imagine_workers import logs
 from imagine_workers.errors import Unavailable
-from imagine_workers.messages import STOP, Done, Failed, Interrupted, Order, Outcome, Ready, Reply, Step, line
+from imagine_workers.messages import (
+    COMMAND,
+    STOP,
+    Done,
+    Failed,
+    Forget,
+    Holding,
+    Interrupted,
+    Order,
+    Outcome,
+    Ready,
+    Reply,
+    Step,
+    line,
+)
 from imagine_workers.records import RESULT, Failure, Piece, Progress
 from imagine_workers.settings import Settings
 from imagine_workers.storage import Storage
@@ -50,6 +64,15 @@ class Tasks(Protocol):
     device: str
 
     def run(self, order: Order, report: Report) -> Output: ...
+
+
+@runtime_checkable
+class Caching(Protocol):
+    """Tasks that keep collections in memory between jobs. They cannot see the queue, so they are told of deletions."""
+
+    def cached(self) -> list[str]: ...
+
+    def forget(self, collections: Iterable[str]) -> None: ...
 
 
 class Stopped(BaseException):
@@ -102,13 +125,13 @@ def _run(order: Order, tasks: Tasks, storage: Storage, stages: _Stages) -> Outco
         return Failed(error=Failure(code="internal_error", detail=detail))
 
 
-def _listen(orders: SimpleQueue[bytes], stop: Event) -> None:
+def _listen(commands: SimpleQueue[bytes], stop: Event) -> None:
     for message in sys.stdin.buffer:
         if message == STOP:
             stop.set()
         else:
             stop.clear()
-            orders.put(message)
+            commands.put(message)
     os._exit(0)  # the worker is gone
 
 
@@ -127,9 +150,9 @@ def main() -> None:
 
     settings = Settings.model_validate_json(sys.stdin.buffer.readline())
     logs.configure(settings.log_level)
-    orders: SimpleQueue[bytes] = SimpleQueue()
+    commands: SimpleQueue[bytes] = SimpleQueue()
     stop = Event()
-    Thread(target=_listen, args=(orders, stop), daemon=True).start()
+    Thread(target=_listen, args=(commands, stop), daemon=True).start()
     try:
         storage = Storage(settings)
         tasks: Tasks = resolve_name(settings.tasks)(settings, storage)
@@ -141,6 +164,12 @@ def main() -> None:
         Event().wait()
     send(Ready(device=tasks.device))
     while True:
-        order = Order.model_validate_json(orders.get())
-        with logs.tagged(job_id=order.job.id, request_id=order.job.request_id):
-            send(_run(order, tasks, storage, _Stages(send, stop)))
+        match COMMAND.validate_json(commands.get()):
+            case Order() as order:
+                with logs.tagged(job_id=order.job.id, request_id=order.job.request_id):
+                    send(_run(order, tasks, storage, _Stages(send, stop)))
+            case Forget(collections=gone) if isinstance(tasks, Caching):
+                tasks.forget(gone)
+                gc.collect()  # an idle process allocates nothing, so the collector would not come by itself
+        if isinstance(tasks, Caching):
+            send(Holding(collections=tasks.cached()))

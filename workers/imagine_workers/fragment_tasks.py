@@ -1,6 +1,7 @@
 """The jobs on collections. Recently used ones stay in memory, with the pairs of pieces that have been compared."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from io import BytesIO
 
@@ -39,11 +40,19 @@ class _Loaded:
 class FragmentTasks:
     def __init__(self, storage: Storage, threads: int | None) -> None:
         self._storage, self._threads = storage, threads or usable_cores()
-        self._cache: dict[str | None, _Loaded] = {}
+        self._cache: dict[str, _Loaded] = {}
         library.warm_up()
+
+    def cached(self) -> list[str]:
+        return list(self._cache)
+
+    def forget(self, collections: Iterable[str]) -> None:
+        for id in collections:
+            self._cache.pop(id, None)
 
     def index(self, order: Order, report: Report) -> Output:
         job = order.job
+        assert job.collection
         if order.collection is None and "name" not in job.request:
             raise not_found()
         present, unit = (order.collection.pieces, order.collection.metres_per_unit) if order.collection else ([], None)
@@ -97,7 +106,7 @@ class FragmentTasks:
         with np.load(BytesIO(self._storage.get(piece.geometry))) as stored:
             return Mesh(stored["vertices"], stored["faces"].astype(np.int64))
 
-    def _recall(self, id: str | None) -> _Loaded:
+    def _recall(self, id: str) -> _Loaded:
         """What is in memory of a collection. Those used longest ago make room."""
         loaded = self._cache.pop(id, None) or _Loaded(library.Collection({}, self._threads))
         while sum(len(other.folders) + 1 for other in self._cache.values()) > CACHED_PIECES:

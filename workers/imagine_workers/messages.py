@@ -10,9 +10,24 @@ from imagine_workers.records import Collection, Failure, Frozen, Job, Piece, Pro
 class Order(Frozen):
     """A job to run, with the records that it refers to as they were when it was claimed."""
 
+    type: Literal["order"] = "order"
     job: Job
     collection: Collection | None = None
     parent: Job | None = None
+
+
+class Forget(Frozen):
+    """Collections that no longer exist, and so need not stay in memory."""
+
+    type: Literal["forget"] = "forget"
+    collections: list[str]
+
+
+class Holding(Frozen):
+    """The collections that are in the model process's memory."""
+
+    type: Literal["holding"] = "holding"
+    collections: list[str]
 
 
 class Ready(Frozen):
@@ -50,8 +65,11 @@ class Interrupted(Frozen):
     counts: bool = False
 
 
+Command = Order | Forget
+COMMAND: TypeAdapter[Command] = TypeAdapter(Annotated[Command, Field(discriminator="type")])
+
 Outcome = Done | Failed | Interrupted
-Reply = Ready | Step | Outcome
+Reply = Ready | Step | Holding | Outcome
 REPLY: TypeAdapter[Reply] = TypeAdapter(Annotated[Reply, Field(discriminator="type")])
 
 STOP = b"stop\n"

@@ -11,7 +11,7 @@ from threading import Event, Thread
 from typing import Self
 
 from imagine_workers.errors import Unavailable
-from imagine_workers.messages import REPLY, STOP, Failed, Interrupted, Order, Outcome, Ready, Reply, line
+from imagine_workers.messages import REPLY, STOP, Command, Failed, Holding, Interrupted, Outcome, Ready, Reply, line
 from imagine_workers.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,10 @@ THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREAD
 
 
 class Runner:
-    """The process dies with the thread that started it. `loaded_on` is its device, once its models are loaded."""
+    """The process dies with the thread that started it.
+
+    `loaded_on` is its device, once its models are loaded, and `collections` are those that it holds in memory.
+    """
 
     @classmethod
     def warm(cls, settings: Settings, stop: Event) -> Self:
@@ -53,6 +56,7 @@ class Runner:
             env=environment,
         )
         self.loaded_on = ""
+        self.collections: list[str] = []
         self._replies: SimpleQueue[Reply] = SimpleQueue()
         Thread(target=self._listen, daemon=True).start()
         self._write(settings.model_dump_json(exclude={"api_keys", "redis_url"}).encode() + b"\n")
@@ -61,8 +65,8 @@ class Runner:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def start(self, order: Order) -> None:
-        self._write(line(order))
+    def send(self, command: Command) -> None:
+        self._write(line(command))
 
     def receive(self, timeout: float) -> Reply | None:
         """The next reply, if one comes in time. The death of the process is an `Interrupted` that `counts`."""
@@ -95,8 +99,11 @@ class Runner:
     def _listen(self) -> None:
         assert self._process.stdout
         with self._process.stdout as replies, suppress(ValueError):  # a line that its death cut short
-            for reply in replies:
-                self._replies.put(REPLY.validate_json(reply))
+            for reply in map(REPLY.validate_json, replies):
+                if isinstance(reply, Holding):
+                    self.collections = reply.collections
+                else:
+                    self._replies.put(reply)
         self._process.kill()
         self._process.wait()
         self._replies.put(Interrupted(reason="process_died", counts=True))

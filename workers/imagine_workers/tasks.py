@@ -1,5 +1,7 @@
 """What each kind of job does, in the model process."""
 
+from collections.abc import Iterable
+
 from imagine_models import pipeline
 from imagine_models.errors import InputError
 from imagine_models.io.upload import Upload
@@ -36,6 +38,12 @@ class ModelTasks:
             "arrangement": self._fragments.arrange,
         }[order.job.kind]
         return task(order, report)
+
+    def cached(self) -> list[str]:
+        return self._fragments.cached()
+
+    def forget(self, collections: Iterable[str]) -> None:
+        self._fragments.forget(collections)
 
     def _inputs(self, job: Job) -> tuple[dict[str, list[Upload]], Options]:
         return unpack(self._storage.get(job.uploads)), Options.model_validate(job.request)

@@ -14,14 +14,15 @@ from imagine_workers import logs
 from imagine_workers.backend import Backend, in_background, repeat
 from imagine_workers.errors import Unavailable
 from imagine_workers.jobs import bulk_has_room, new_id
-from imagine_workers.messages import Failed, Interrupted, Order, Outcome, Step
+from imagine_workers.messages import Failed, Forget, Interrupted, Order, Outcome, Step
 from imagine_workers.queues.base import IDLE_SECONDS
-from imagine_workers.records import LANES, Failure, Job, Lane
+from imagine_workers.records import LANES, Collection, Failure, Job, Lane
 from imagine_workers.runner import Runner
 
 log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 0.25  # how often progress is published, and a cancellation looked for
+FORGET_SECONDS = 5  # how often, between jobs, the records of the collections in memory are looked for
 
 
 class Pool:
@@ -85,6 +86,7 @@ class Worker:
         self._pool, self._jobs, self._queue = pool, pool.backend.jobs, pool.backend.queue
         self._runner: Runner | None = None
         self._lanes = list(LANES)
+        self._forget_at = 0.0
 
     @property
     def device(self) -> str:
@@ -101,6 +103,7 @@ class Worker:
             self._load()
         if self._pool.stopping.is_set():
             return []
+        self._forget_deleted()
         with self._queue.view() as view:
             return [lane for lane in self._lanes if lane != "bulk" or bulk_has_room(view)]
 
@@ -133,10 +136,21 @@ class Worker:
             log.info("Worker %s is ready on %s", self.id, device, extra={"device": device})
             pool.backend.announce(self.id, device)
 
+    def _forget_deleted(self) -> None:
+        """Free the collections that were deleted, and those whose first job failed and so never came to be."""
+        runner = self._runner
+        if not runner or not runner.collections or time.monotonic() < self._forget_at:
+            return
+        self._forget_at = time.monotonic() + FORGET_SECONDS
+        with self._queue.view() as view:
+            gone = [id for id in runner.collections if view.body(Collection.key(id)) is None]
+        if gone:
+            runner.send(Forget(collections=gone))
+
     def _supervise(self, order: Order) -> Outcome:
         runner, job = self._runner, order.job
         assert runner
-        runner.start(order)
+        runner.send(order)
         progress, started = job.progress, time.monotonic()
         next_check = started + CHECK_SECONDS
         while True:
