@@ -93,6 +93,13 @@ def test_bad_input_is_named_and_exits_with_2(imagine, more, said):
     assert said in run.err
 
 
+def test_evaluate_names_an_unusable_model_folder_or_output_before_it_scores(imagine, monkeypatch):
+    monkeypatch.setenv("IMAGINE_MODEL_DIR", "table")
+    for output, said in (("out", "manifest.json"), ("table/top.stl", "cannot be written")):
+        run = imagine("evaluate", "--count", 1, "-o", output)
+        assert (run.code, said in run.err) == (2, True)
+
+
 def test_no_input_is_ever_replaced(imagine):
     trimesh.creation.box([30, 30, 400]).export("table/rail.glb")
     Image.open("table/photo.jpg").save("photo.png")

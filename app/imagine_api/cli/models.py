@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from imagine_api.cli.common import prepare_outputs
 from imagine_models.errors import InputError
 
 Run = Annotated[Path, typer.Option(help="The folder of checkpoints, logs and training examples.")]
@@ -92,27 +93,26 @@ def evaluate(
     from rich.progress import track
     from rich.table import Table
 
+    from imagine_api.cli.networks import load_models
     from imagine_models.assembly.solution import Request
     from imagine_models.assembly.solver import warm_up
-    from imagine_models.runtime import Models
     from imagine_training.evaluation import cases, report
     from imagine_training.evaluation.trial import run_trial
-    from imagine_workers.settings import Settings
 
-    settings = Settings.load()
+    scores, worst = output / "scores.json", output / "worst.png"
+    prepare_outputs([scores, worst], [])
     chosen = (
         cases.folder_cases(folder, every) if folder else cases.generated_cases(cases.maker(boxes, family), count, 0)
     )
-    models = Models.load(settings.model_dir, settings.device, settings.threads)
+    models = load_models()
     warm_up(models)
     stages: frozenset[Any] = frozenset(stage.value for stage in without or ())
     request = Request(effort, seed, without=stages)
     trials = [run_trial(case, models, request) for case in track(chosen, "Scoring", console=Console(stderr=True))]
 
     summary = report.summary(trials)
-    output.mkdir(parents=True, exist_ok=True)
-    (output / "scores.json").write_text(json.dumps({"summary": summary, "cases": list(map(report.record, trials))}))
-    report.contact_sheet(trials).save(output / "worst.png")
+    scores.write_text(json.dumps({"summary": summary, "cases": list(map(report.record, trials))}))
+    report.contact_sheet(trials).save(worst)
     table = Table("", *summary["all"], box=None, caption=f"More in {output}")
     for name, figures in summary.items():
         table.add_row(name, *(f"{value:.3g}" for value in figures.values()))

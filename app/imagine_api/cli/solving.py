@@ -74,14 +74,9 @@ def _solve_here(task: Task, progress: Progress) -> "Answer":
 def _loaded() -> tuple[Callable[..., "Answer"], "Models"]:
     """The networks load on a second core while Python imports the rest."""
     gc.set_threshold(YOUNG_OBJECTS)
-    from imagine_models.runtime import Models
-    from imagine_workers.settings import Settings
+    from imagine_api.cli.networks import load_models
 
-    settings = Settings.load()
     with ThreadPoolExecutor(1) as loader:
-        loading = loader.submit(Models.load, settings.model_dir, settings.device, settings.threads)
+        loading = loader.submit(load_models)
         from imagine_models.pipeline import assemble
-    try:
-        return assemble, loading.result()
-    except RuntimeError as error:
-        raise InputError("invalid_settings", str(error)) from error
+    return assemble, loading.result()
