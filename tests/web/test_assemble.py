@@ -221,6 +221,16 @@ def test_a_drop_is_sorted_into_the_picture_and_a_model_with_its_texture(bench, t
     assert (pixels[..., 1] > pixels[..., 0] + 50).any()
 
 
+def test_a_picture_whose_name_only_ends_a_textures_is_no_texture(visit, locked_server_url, table):
+    (table / "top.mtl").write_text("newmtl oak\nmap_Kd textures\\Oak_photo.jpg\n")
+    Image.new("RGB", (4, 4), "green").save(table / "oak_photo.jpg")
+    bench = visit(locked_server_url)
+    bench.choose("Add parts", [table / name for name in ("top.mtl", "oak_photo.jpg", "photo.jpg")])
+    expect(bench("#picture-slot")).to_have_text("photo.jpg")
+    expect(bench("#key-dialog")).to_be_visible()
+    bench.forgive(401)
+
+
 def test_it_works_by_keyboard_alone_on_a_narrow_screen(visit, server_url):
     bench = visit(server_url, width=360, height=640)
     keyboard = bench.page.keyboard

@@ -18,12 +18,16 @@ let quantities = new Map();
 
 export const kit = { parts: [], picture: null, onchange: () => {} };
 
+/** With a blank around each name, so that chair.png is not found in oak_chair.png. */
+const words = (text) => ` ${text} `.toLowerCase().replace(/[\s"/\\]+/g, " ");
+
 /** Takes whatever was dropped. A picture that a model names is a texture, and goes with the parts. */
 export async function addFiles(files) {
   const parts = [...kit.parts, ...files.filter(({ name }) => !PICTURE.test(name))];
   const referrers = parts.filter(({ name }) => NAMES_TEXTURES.test(name));
-  const text = (await Promise.all(referrers.map(({ file }) => file.slice(0, HEAD_BYTES).text()))).join().toLowerCase();
-  const isTexture = ({ file }) => [file.name, encodeURI(file.name)].some((name) => text.includes(name?.toLowerCase()));
+  const heads = await Promise.all(referrers.map(({ file }) => file.slice(0, HEAD_BYTES).text()));
+  const text = words(heads.join(" "));
+  const isTexture = ({ file }) => [file.name, encodeURI(file.name)].some((name) => text.includes(words(name)));
   const images = files.filter(({ name }) => PICTURE.test(name));
   const pictures = images.filter((image) => !referrers.length || !isTexture(image));
   if (pictures.length)
