@@ -46,6 +46,7 @@ class Envelope:
                 headers["X-Content-Type-Options"] = "nosniff"
                 headers["Cross-Origin-Resource-Policy"] = "same-origin"
                 headers["Referrer-Policy"] = "same-origin"
+                # Also for the workbench's files, or after an upgrade a browser may mix old modules with new ones.
                 headers["Cache-Control"] = "private, no-cache"
             await send(message)
 

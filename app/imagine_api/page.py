@@ -1,28 +1,19 @@
 """The workbench's files, and the list of the examples that it offers."""
 
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
-from fastapi import FastAPI, Response
+from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 WEB = Path(__file__).parent / "web"
 # In the repository web/examples holds links to examples/. In a wheel it holds the files.
 EXAMPLES = {"chair": ("parts/*", "picture.png"), "fragments": ("*.ply",)}
-REVALIDATE = {"Cache-Control": "no-cache"}  # or after an upgrade a browser may mix old modules with new ones
-
-
-class _Files(StaticFiles):
-    def file_response(self, *arguments: Any, **named: Any) -> Response:
-        response = super().file_response(*arguments, **named)
-        response.headers.update(REVALIDATE)
-        return response
 
 
 def page() -> FileResponse:
-    return FileResponse(WEB / "index.html", headers=REVALIDATE)
+    return FileResponse(WEB / "index.html")
 
 
 def examples() -> dict[str, list[str]]:
@@ -39,4 +30,4 @@ def examples() -> dict[str, list[str]]:
 def install(app: FastAPI) -> None:
     app.add_api_route("/", page, include_in_schema=False)
     app.add_api_route("/examples", examples, include_in_schema=False)
-    app.mount("/static", _Files(directory=WEB, follow_symlink=True))
+    app.mount("/static", StaticFiles(directory=WEB, follow_symlink=True))
