@@ -118,7 +118,7 @@ class Job(JobSummary):
                     "id": "6f1c0e5a9b7d4c2e8a3f5d7b9c1e2a40",
                     "kind": "assembly",
                     "status": "running",
-                    "progress": {"stage": "posing", "fraction": 0.4},
+                    "progress": {"stage": "search", "fraction": 0.4},
                     "error": None,
                     "files": {},
                     "attempts": 1,

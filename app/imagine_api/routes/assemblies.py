@@ -38,7 +38,7 @@ async def revise(job_id: str, revision: Revision, service: TheService, owner: Ow
     def revised() -> tuple[Job, Options]:
         earlier = service.jobs.get(owner, job_id)
         if earlier.kind != "assembly":
-            raise InputError("job_not_found", f"This job is a {earlier.kind}, not an assembly.")
+            raise InputError("job_not_found", f"This job is not an assembly: its kind is {earlier.kind}.")
         # One that failed, perhaps for want of an option, can be tried again as long as nothing of it is to be kept.
         result = AssemblyResult.model_construct(parts=[])
         if revision.keep:

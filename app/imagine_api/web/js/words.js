@@ -11,6 +11,7 @@ const STAGES = {
   describe: "Studying the parts",
   match: "Finding the parts in the picture",
   search: "Trying arrangements",
+  hardware: "Fitting the screws",
   conclude: "Checking the best ones",
   measuring: "Measuring",
   exporting: "Writing the model",
