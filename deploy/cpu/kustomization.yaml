@@ -1,4 +1,4 @@
-# The API, CPU workers that scale on the queue's depth, and Redis. It needs KEDA, an S3 bucket, and the Secret that
+# The API, CPU workers that scale on the queue's depth, and Redis. It needs KEDA, an S3 bucket, and the Secrets that
 # docs/deployment.md describes.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
