@@ -39,6 +39,13 @@ def test_a_bad_record_is_refused_by_its_line(path, line):
         partnet.read_boxes(path, "train")
 
 
+@pytest.mark.parametrize("labels", [["seat"], ["seat", "back"] + ["castor"] * 4])
+def test_labels_that_are_too_few_or_unknown_are_refused_on_reading(path, labels):
+    path.write_text(json.dumps({"id": "3", "category": "chair", "split": "train", "boxes": CHAIR, "labels": labels}))
+    with pytest.raises(InputError, match=r"Line 1.*one label"):
+        partnet.read_boxes(path, "train")
+
+
 def test_plain_boxes_keep_their_proportions_and_labels(path):
     item = partnet.plain(partnet.read_boxes(path, "train")[0])
     seat, back = (np.ptp(part.vertices, axis=0) for part in item.parts[:2])

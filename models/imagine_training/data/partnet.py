@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from imagine_models.assembly.labels import LABELS
 from imagine_models.errors import InputError
 from imagine_models.geometry.mesh import Array, Mesh, joined, rigid
 from imagine_training.data.furniture.build import Build
@@ -29,7 +30,7 @@ from imagine_training.data.furniture.shapes import (
     rectangle,
     sheet,
     stack,
-)  # fmt: skip
+)
 from imagine_training.data.item import Item
 
 DIAGONALS = {"chair": 1.2, "table": 1.5, "storage": 1.7}  # metres, typical of each category: the file has no unit
@@ -90,6 +91,8 @@ def _layout(record: dict) -> Layout:
     low, high = low.min(0), high.max(0)
     scale = DIAGONALS[record["category"]] / np.linalg.norm(high - low)
     labels = tuple(record.get("labels") or [""] * len(boxes))
+    if len(labels) != len(boxes) or not set(labels) <= {"", *LABELS}:
+        raise ValueError(f"each box needs one label, of {', '.join(LABELS)}")
     centres = (boxes[:, :3] - (low + high) / 2) * scale
     return Layout(record["id"], record["category"], centres, rotations, sizes * scale, labels)
 
