@@ -9,8 +9,8 @@ from scipy.spatial.transform import Rotation
 
 from imagine_models.assembly.describe import describe_kit
 from imagine_models.assembly.placement import from_poses, upright_boxes
-from imagine_models.geometry.mesh import Array, Mesh, joined, rigid
-from imagine_training.data.item import Item
+from imagine_models.geometry.mesh import Array, Mesh, rigid
+from imagine_training.data.item import Item, extent
 
 SAMPLES = 4096  # fewer than in serving: quicker, and the noise keeps the network from leaning on trifles
 Example = dict[str, Array]
@@ -19,8 +19,7 @@ PER_PART = ("outlines", "support", "kind", "group", "turn", "values", "half", "n
 
 def bounds(item: Item) -> tuple[Array, Array]:
     """The centre and the size of the item's box."""
-    vertices = joined(item.parts).vertices
-    low, high = vertices.min(0), vertices.max(0)
+    low, high = extent(item.parts)
     return (low + high) / 2, high - low
 
 

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from imagine_models.assembly.labels import LABELS, UNLABELLED
 from imagine_models.errors import InputError
 from imagine_models.geometry.mesh import Mesh, joined
 from imagine_models.io.parts import read_parts
 from imagine_models.io.paths import upload_from
 from imagine_models.options import Options
-from imagine_training.data.item import Item
+from imagine_training.data.item import Item, standing
 
 PICTURES = {".png", ".jpg", ".jpeg", ".webp", ".avif", ".heic", ".tif", ".tiff"}
 HIERARCHY = "result.json"
@@ -40,11 +38,7 @@ class Product:
 
     def read(self) -> Item:
         named = list(_partnet_parts(self.path) if self.path.is_dir() else _parts(self.path))
-        vertices = np.concatenate([mesh.vertices for _, mesh in named])
-        low, high = vertices.min(0), vertices.max(0)
-        foot = np.array([(low[0] + high[0]) / 2, low[1], (low[2] + high[2]) / 2])
-        parts = tuple(Mesh(mesh.vertices - foot, mesh.faces) for _, mesh in named)
-        return Item(parts, tuple(_label(name) for name, _ in named), "own")
+        return Item(standing([mesh for _, mesh in named]), tuple(_label(name) for name, _ in named), "own")
 
 
 def find_products(folder: Path) -> list[Product]:

@@ -7,17 +7,7 @@ from imagine_training.data.furniture.bases import UPRIGHT, tube
 from imagine_training.data.furniture.build import Build
 from imagine_training.data.furniture.panels import cushion, leaning  # fmt: skip
 from imagine_training.data.furniture.posts import infill, post, stock
-from imagine_training.data.furniture.shapes import (
-    Z,
-    fillet,
-    oval,
-    padded,
-    pose,
-    rectangle,
-    shifted,
-    sweep,
-    symmetric,
-)  # fmt: skip
+from imagine_training.data.furniture.shapes import Z, fillet, oval, padded, pose, rectangle, shifted, sweep, symmetric
 
 
 def posts_on_seat(b: Build, x: float, z: float, y: float) -> None:

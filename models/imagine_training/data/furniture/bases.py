@@ -24,7 +24,7 @@ from imagine_training.data.furniture.shapes import (
     shifted,
     sweep,
     symmetric,
-)  # fmt: skip
+)
 
 SIDE = "side under body"
 UNDER = "under body"
@@ -147,10 +147,15 @@ def four_legs(b: Build, x: float, z: float, h: float, half: float, shelves: floa
         stretchers(b, front, rear, h, shelves)
 
 
+def radial_phase(b: Build, count: int) -> float:
+    """The angle of the first of some legs round a circle: four stand square, and others have one ahead or behind."""
+    return np.pi / 4 if count == 4 else np.pi * b.count(0, 1)
+
+
 def radial_legs(b: Build, radius: float, h: float, half: float, stance: float = 0.0) -> None:
     """Three or more legs round a circle, straight or bent, tied by rungs, a ring or a cross."""
     count = b.choose({3: 3, 4: 6, 5: 0.2})
-    phase = np.pi / 4 if count == 4 else np.pi * b.count(0, 1)
+    phase = radial_phase(b, count)
     section, head = stock(b, half, 0.65), (radius - half) * b.real(0.55, 0.95)
     foot = max(head + b.maybe(0.9, 0.05, 0.24) * h, stance * 1.3)
     upright = leg(b, (0, 0, foot), (0, h, head), section)

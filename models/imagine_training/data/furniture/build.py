@@ -2,11 +2,9 @@
 
 import math
 import random
-from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import TypeVar
 
 import numpy as np
@@ -16,6 +14,8 @@ from imagine_training.data.furniture.shapes import Z, mirrored, pose
 
 T = TypeVar("T")
 FLIP = np.diag([-1.0, 1, 1, 1])  # left for right
+FLIP_Z = np.diag([1.0, 1, -1, 1])  # front for rear
+SWAP = np.eye(4)[[2, 1, 0, 3]]  # x for z: one wing of a corner onto the other
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,7 @@ class Build:
         return self.real(low, high) if self.chance(probability) else 0.0
 
     def choose(self, weights: Mapping[T, float]) -> T:
-        totals = list(accumulate(weights.values()))
-        return list(weights)[bisect(totals, self._random.random() * totals[-1], hi=len(totals) - 1)]
+        return self._random.choices(list(weights), list(weights.values()))[0]
 
     def pick(self, **weights: float) -> str:
         return self.choose(weights)

@@ -8,7 +8,7 @@ from imagine_models.geometry.mesh import joined
 from imagine_training.data.furniture.build import FLIP, Build
 from imagine_training.data.furniture.fronts import Fronts
 from imagine_training.data.furniture.panels import slab, slatted
-from imagine_training.data.furniture.shapes import X, Z, box, extrude, fillet, pose, rectangle, symmetric
+from imagine_training.data.furniture.shapes import X, Z, box, extrude, fillet, middles, pose, rectangle, symmetric
 
 Span = tuple[float, float]
 SMALLEST = 0.13  # metres: the least width or height of a compartment
@@ -83,7 +83,7 @@ def back_wall(b: Build, x: float, z: float, low: float, high: float, wall: float
         return t - z
     if style == "strips":
         count, fill = b.count(2, 5), b.real(0.4, 0.95)
-        places, w = x * ((2 * np.arange(count) + 1) / count - 1), x / count * fill
+        places, w = x * middles(count), x / count * fill
         b.add([box(u - w, u + w, floor - wall, high, -z - t, -z) for u in places], "back", "body")
         return -z
     rear = {"inside": -z, "behind": -z - t, "grooved": b.real(0.004, 0.015) - z}[style]
@@ -163,8 +163,8 @@ def carcass(b: Build, x: float, z: float, low: float, high: float, lid: bool = T
     )
     uneven, hidden = b.maybe(0.25, -0.3, 0.3), b.chance(0.55)
 
-    def shelves(x0: float, x1: float, y0: float, y1: float, least: int = 0) -> None:
-        count = max(round((y1 - y0) / pitch), least + 1)
+    def shelves(x0: float, x1: float, y0: float, y1: float) -> None:
+        count = max(round((y1 - y0) / pitch), 1)
         for i in range(1, count):
             y = y0 + (y1 - y0 + t) * (i / count) ** (1 + uneven)
             b.add(box(x0, x1, y - t, y, rear, front), "shelf", "inside")

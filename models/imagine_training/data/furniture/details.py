@@ -26,7 +26,7 @@ from imagine_training.data.furniture.shapes import (
     shifted,
     symmetric,
     tray,
-)  # fmt: skip
+)
 
 SQUARE = 0.85  # how far a top must reach into the corners of its box: a disc reaches 0.71
 

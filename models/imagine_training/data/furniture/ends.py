@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from imagine_models.geometry.mesh import Array
+from imagine_models.geometry.mesh import Array, Mesh
 from imagine_training.data.furniture.bases import SIDE, UNDER
 from imagine_training.data.furniture.build import Build
 from imagine_training.data.furniture.panels import shelf
@@ -86,6 +86,12 @@ def _column_end(b: Build, x: float, z: float, h: float, half: float) -> Post:
 def tie_across(b: Build, upright: Post, y: float, bar: Array, joins: str) -> None:
     """A rail from a post to its mirror image."""
     b.add(rail(upright.flipped(), upright, y, bar, sink=b.tenon), "rail", f"{joins} {UNDER}")
+
+
+def spanning(board: Mesh, z: float, front: Post, rear: Post, y: float) -> Mesh:
+    """A shelf made for posts at `z` and `-z`, raised to `y` and fitted to where they stand at that height."""
+    near, far = front.at(y)[Z], rear.at(y)[Z]
+    return Mesh(board.vertices * (1, 1, (near - far) / 2 / z) + (0, y, (near + far) / 2), board.faces)
 
 
 def underframe(b: Build, x: float, z: float, h: float, half: float) -> None:

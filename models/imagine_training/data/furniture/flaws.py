@@ -9,8 +9,8 @@ from scipy.spatial import ConvexHull
 from imagine_models.geometry.mesh import Array, Mesh
 from imagine_training.data.furniture.build import Build
 from imagine_training.data.furniture.contact import bounds
-from imagine_training.data.furniture.shapes import Y, box, loft, mirrored, outward
-from imagine_training.data.item import Item
+from imagine_training.data.furniture.shapes import box, loft, mirrored, outward
+from imagine_training.data.item import Item, standing
 
 THIN = 0.009  # metres: a board thinner than this may be modelled as a single sheet
 # The three neighbours of each corner of a box.
@@ -92,7 +92,4 @@ def disturb(b: Build, item: Item, rng: np.random.Generator) -> Item:
         growth *= 2 * b.chance(0.6) / np.maximum(high - low, 0.08)
         moves -= growth * (low + high) / 2
         parts = [Mesh(p.vertices * (1 + g) + m, p.faces) for p, g, m in zip(parts, growth, moves, strict=True)]
-    low, high = bounds(parts)
-    origin = (low.min(0) + high.max(0)) / 2
-    origin[Y] = low[:, Y].min()
-    return replace(item, parts=tuple(Mesh(part.vertices - origin, part.faces) for part in parts))
+    return replace(item, parts=standing(parts))

@@ -10,11 +10,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from imagine_models.assembly.labels import LABELS, UNLABELLED
-from imagine_models.geometry.mesh import Array, Mesh, joined
+from imagine_models.geometry.mesh import Array, joined
 from imagine_training.data.furniture.build import Build
 from imagine_training.data.furniture.contact import TOUCH, bounds, components
 from imagine_training.data.furniture.shapes import lathe, shifted
-from imagine_training.data.item import Item
+from imagine_training.data.item import Item, standing
 
 # What each sub-assembly is called. One that is not listed takes the name of its largest piece.
 NAMES = {
@@ -95,13 +95,10 @@ def pack(b: Build, touches: Array, family: str, extra_joins: int = 0) -> Item:
         linked = more if len(components(more)) >= SMALL_KIT else linked
     low, high = bounds(b.meshes)
     lengths = (high - low).sum(1)
-    origin = (low.min(0) + high.max(0)) / 2
-    origin[1] = low[:, 1].min()
     parts, labels = [], []
     for members in components(linked):
         pieces = [b.pieces[i] for i in sorted(members.tolist(), key=lambda i: -lengths[i])]
-        mesh = joined([piece.mesh for piece in pieces]) if len(pieces) > 1 else pieces[0].mesh
         label = _name(joins[members[0]], [piece.label for piece in pieces])
-        parts.append(Mesh(mesh.vertices - origin, mesh.faces))
+        parts.append(joined([piece.mesh for piece in pieces]) if len(pieces) > 1 else pieces[0].mesh)
         labels.append(LABELS.index(label) if label else UNLABELLED)
-    return Item(tuple(parts), tuple(labels), family)
+    return Item(standing(parts), tuple(labels), family)

@@ -13,7 +13,9 @@ from imagine_training.data.furniture.shapes import (
     fillet,
     lathe,
     looped,
+    middles,
     mirrored,
+    narrowed,
     oval,
     padded,
     pierced,
@@ -24,7 +26,7 @@ from imagine_training.data.furniture.shapes import (
     sweep,
     symmetric,
     tray,
-)  # fmt: skip
+)
 
 
 def slatted(b: Build, axis: int, u0: float, u1: float, v0: float, v1: float, low: float, high: float) -> list[Mesh]:
@@ -80,9 +82,7 @@ def cushion(b: Build, x: float, z: float, low: float, high: float, axis: int = Y
 
 def seat_outline(b: Build, x: float, z: float, narrowing: float) -> Array:
     """Square or rounded, and narrower towards the rear by the fraction `narrowing`."""
-    outline = rectangle(x, z, b.maybe(0.6, 0.04, 0.5) * min(x, z))
-    outline[:, 0] *= 1 - narrowing * (z - outline[:, 1]) / (2 * z)
-    return outline
+    return narrowed(rectangle(x, z, b.maybe(0.6, 0.04, 0.5) * min(x, z)), z, narrowing)
 
 
 def shelf(b: Build, x: float, z: float, thickness: float, trays: float = 0.5) -> Mesh:
@@ -174,7 +174,7 @@ def top(b: Build, x: float, z: float, low: float, high: float, label: str, slats
     elif style == "planks":
         count, gap = b.count(2, 4), b.maybe(0.5, 0.001, 0.006)
         plank = box(-x, x, low, high, gap - z / count, z / count - gap)
-        b.add([shifted(plank, z=z * ((2 * i + 1) / count - 1)) for i in range(count)], label, "deck")
+        b.add([shifted(plank, z=place) for place in z * middles(count)], label, "deck")
     elif style == "framed":
         inner = rectangle(x - 0.05, z - 0.05)
         b.add([pierced(rectangle(x, z), inner, Y, low, high), extrude(inner, Y, (low + high) / 2, high)], label, "deck")

@@ -93,6 +93,16 @@ def rectangle(a: float, b: float, corner: float = 0.0, steps: int = 3) -> Array:
     return (_SIGNS[:, None] * (a - corner, b - corner) + corner * arcs).reshape(-1, 2)
 
 
+def middles(count: int) -> Array:
+    """The middles of `count` equal lengths from -1 to 1."""
+    return (2 * np.arange(count) + 1) / count - 1
+
+
+def narrowed(outline: Array, z: float, narrowing: float) -> Array:
+    """A level outline of half depth `z`, narrower at the rear by the fraction `narrowing`."""
+    return np.c_[outline[:, 0] * (1 - narrowing * (z - outline[:, 1]) / (2 * z)), outline[:, 1]]
+
+
 def symmetric(half: ArrayLike) -> Array:
     """A line of points (n, 2 or 3), followed by its mirror image in the first coordinate, backwards."""
     points = np.array(half, float)
@@ -149,12 +159,12 @@ def pierced(outer: Array, inner: Array, axis: int, low: float, high: float) -> M
     return loft(_lifted(np.array([outer, outer, inner, inner]), axis, (low, high, high, low)), closed=True)
 
 
-def stack(outline: Array, axis: int, levels: ArrayLike, insets: ArrayLike, closed: bool = False) -> Mesh:
+def stack(outline: Array, axis: int, levels: ArrayLike, insets: ArrayLike) -> Mesh:
     """Copies of a convex outline at `levels`, each shrunk by its inset: moulded edges, trays and rims."""
     low, high = outline.min(0), outline.max(0)
     centre, half = (low + high) / 2, (high - low) / 2
     scales = np.maximum(1 - np.asarray(insets, float)[:, None, None] / half, 0.02)
-    return loft(_lifted(centre + (outline - centre) * scales, axis, levels), closed)
+    return loft(_lifted(centre + (outline - centre) * scales, axis, levels))
 
 
 def padded(outline: Array, axis: int, low: float, high: float, radius: float, dome: float = 0.0) -> Mesh:

@@ -1,4 +1,8 @@
-"""Synthetic pictures of an item, of the kinds that users send, each with its exact camera."""
+"""Synthetic pictures of an item, of the kinds that users send, each with its exact camera.
+
+`views` places the camera. A painter (`studio`, `manual` or `room`) makes a `Scene` from `materials`, `textures` and
+`clutter`. `render` draws it, with the kernels of `surfaces`, `shading`, `shadows` and `lines`, and `wear` degrades it.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Literal

@@ -23,7 +23,7 @@ from imagine_training.data.furniture.shapes import (
     shifted,
     sweep,
     symmetric,
-)  # fmt: skip
+)
 
 
 def _side_frames(b: Build, x: float, z: float, h: float, elbow: float) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from imagine_models.geometry.mesh import joined
 from imagine_training.data.furniture import bases
 from imagine_training.data.furniture.bases import rockers
-from imagine_training.data.furniture.build import Build
+from imagine_training.data.furniture.build import FLIP_Z, Build
 from imagine_training.data.furniture.carcasses import carcass
 from imagine_training.data.furniture.fronts import Fronts
 from imagine_training.data.furniture.panels import crested, cushion, slatted
@@ -63,7 +63,7 @@ def bed(b: Build) -> None:
     front, rear = post([(x, 0, z), (x, foot, z)], section), post([(x, 0, -z), (x, head, -z)], section)
     carved, boarded = b.chance(0.3), b.chance(0.35)
     for end, high, join in ((front, foot, "front"), (rear, head, "rear"))[: 1 if foot == head else 2]:
-        with b.placed(*[np.eye(4), np.diag([1.0, 1, -1, 1])][: 1 + (foot == head)]):
+        with b.placed(*[np.eye(4), FLIP_Z][: 1 + (foot == head)]):
             hx, hz = end.half
             if style == "boards" or (style == "cot" and carved):
                 outline = crested(b, x + hx, 0, high + 0.08)

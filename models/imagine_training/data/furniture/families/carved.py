@@ -18,6 +18,7 @@ from imagine_training.data.furniture.shapes import (
     loft,
     looped,
     mirrored,
+    narrowed,
     oval,
     padded,
     pierced,
@@ -35,8 +36,7 @@ def carved_chair(b: Build) -> None:
     """A shaped seat on curved legs, with a framed medallion back or one rail that sweeps round as back and arms."""
     h, x, z, t = b.real(0.34, 0.44), b.real(0.21, 0.3), b.real(0.2, 0.26), b.real(0.03, 0.07)
     narrowing, section = b.real(0.05, 0.25), stock(b, b.real(0.016, 0.028), 0.6)
-    outline, xr = rectangle(x, z, z * b.real(0.2, 0.7)), x * (1 - narrowing) * 0.76
-    outline[:, 0] *= 1 - narrowing * (z - outline[:, 1]) / (2 * z)
+    outline, xr = narrowed(rectangle(x, z, z * b.real(0.2, 0.7)), z, narrowing), x * (1 - narrowing) * 0.76
     b.add(padded(outline, Y, h, h + t, t * b.real(0.1, 0.4)), "seat", "deck body")
     if b.chance(0.5):
         b.add(padded(outline * b.real(0.85, 0.96), Y, h + t - 0.003, h + t + b.real(0.02, 0.07), 0.02, 0.015), "seat")

@@ -4,23 +4,11 @@ import numpy as np
 
 from imagine_models.geometry.mesh import Mesh, joined
 from imagine_training.data.furniture.bases import UPRIGHT
-from imagine_training.data.furniture.build import Build
-from imagine_training.data.furniture.ends import ladder_end, rail_section, tie_across
+from imagine_training.data.furniture.build import SWAP, Build
+from imagine_training.data.furniture.ends import ladder_end, rail_section, spanning, tie_across
 from imagine_training.data.furniture.panels import castor, shelf, slatted, top
 from imagine_training.data.furniture.posts import post, rail, stock
-from imagine_training.data.furniture.shapes import (
-    X,
-    Y,
-    Z,
-    box,
-    extrude,
-    fillet,
-    oval,
-    pose,
-    rectangle,
-    shifted,
-    sweep,
-)  # fmt: skip
+from imagine_training.data.furniture.shapes import X, Y, Z, box, extrude, fillet, oval, pose, rectangle, shifted, sweep
 
 
 def ladder_rack(b: Build) -> None:
@@ -39,12 +27,7 @@ def ladder_rack(b: Build) -> None:
     for bay in range(bays):
         with b.placed(pose(2 * x * bay)):
             for y in levels[:: 1 + bay * b.count(0, 1)]:
-                near, far = front.at(y)[Z], rear.at(y)[Z]
-                b.add(
-                    Mesh(one.vertices * (1, 1, (near - far) / 2 / z) + (0, y, (near + far) / 2), one.faces),
-                    "shelf",
-                    "body",
-                )
+                b.add(spanning(one, z, front, rear, y), "shelf", "body")
             deep = bar[:, 1].max()
             for y in {"top": [h], "all": levels, "rear": [levels[0], h * 0.9]}.get(ties, []):
                 for upright, join in ((rear, "rear"), (front, "front"))[: 1 + (ties != "rear")]:
@@ -91,7 +74,7 @@ def corner_stand(b: Build) -> None:
         rail(inner, outer, y, rectangle(half * 0.7, half)) for y in (*(levels - half), *[h - half] * b.chance(0.4))
     ]
     with b.placed(pose(angle=b.choose({0.0: 1, -np.pi / 4: 2}))):
-        for turn, join in ((np.eye(4), "rear"), (np.eye(4)[[2, 1, 0, 3]], "wing")):
+        for turn, join in ((np.eye(4), "rear"), (SWAP, "wing")):
             b.add([p.mesh.moved(turn) for p in (outer, inner)[: 1 + bool(apart or join == "rear")]], "leg", join)
             b.add([rung.moved(turn) for rung in rungs], "rail", join)
         for y in levels:

@@ -19,6 +19,7 @@ from imagine_training.data.furniture.shapes import (
     lathe,
     loft,
     looped,
+    middles,
     padded,
     pose,
     rectangle,
@@ -96,7 +97,7 @@ def sofa(b: Build) -> None:
             loop_arms(b, x, z, deck - 0.02)
     pad = b.maybe(0.45 if dining else 0.85, 0.05, 0.16)
     count = places if b.chance(0.75) else 1
-    spots = [x * ((2 * i + 1) / count - 1) for i in range(count)]
+    spots = x * middles(count)
     if pad:
         one = cushion(b, x / count, z * 0.98, deck - 0.003, deck + pad)
         b.add([shifted(one, spot, 0, z * 0.04) for spot in spots], "seat", "deck")

@@ -18,7 +18,7 @@ from imagine_training.data.furniture.shapes import (
     sweep,
     symmetric,
     tray,
-)  # fmt: skip
+)
 
 
 def _disc(b: Build, r: float, h: float) -> None:

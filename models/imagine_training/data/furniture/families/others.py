@@ -5,7 +5,7 @@ import numpy as np
 from imagine_models.geometry.mesh import Array, Mesh, joined
 from imagine_training.data.furniture import bases
 from imagine_training.data.furniture.bases import UPRIGHT, tube
-from imagine_training.data.furniture.build import Build
+from imagine_training.data.furniture.build import FLIP_Z, Build
 from imagine_training.data.furniture.contact import bounds
 from imagine_training.data.furniture.ends import underframe
 from imagine_training.data.furniture.panels import crested, shelf, slatted
@@ -27,7 +27,7 @@ from imagine_training.data.furniture.shapes import (
     sweep,
     symmetric,
     tray,
-)  # fmt: skip
+)
 
 
 def planter(b: Build) -> None:
@@ -58,7 +58,7 @@ def easel(b: Build) -> None:
     levels, bar = np.linspace(h * b.real(0.15, 0.45), h * 0.96, b.count(2, 5)), tube(b, section.max(0).min() * 0.7)
     fold = b.real(0.4, 1.1)
     hinges = [pose(2 * x * np.cos(fold / 2) * i, angle=fold / 2 * (-1) ** i) for i in range(b.count(2, 3))]
-    for i, place in enumerate(hinges if screen else [np.eye(4), np.diag([1.0, 1, -1, 1])]):
+    for i, place in enumerate(hinges if screen else [np.eye(4), FLIP_Z]):
         with b.placed(place):
             join, kind = f"leaf{i}", filling if screen or not i or b.chance(0.5) else "rungs"
             b.pair(upright.mesh, "leg", join)
@@ -79,7 +79,7 @@ def plant_stand(b: Build) -> None:
     """Tiers of discs or trays between leaning legs."""
     count, h, foot = b.count(3, 4), b.size(0.4, 1.4), b.real(0.13, 0.28)
     upright = post([(0, 0, foot), (0, h, foot * b.real(0.3, 1))], stock(b, b.size(0.007, 0.018)))
-    phase = np.pi / 4 if count == 4 else np.pi * b.count(0, 1)
+    phase = bases.radial_phase(b, count)
     b.around(upright.mesh, count, phase, "leg", "under")
     square, dished = count == 4 and b.chance(0.6), b.chance(0.35)
     for y in np.linspace(h * b.real(0.12, 0.45), h - b.maybe(0.5, 0.03, 0.1), b.count(2, 4)).tolist():

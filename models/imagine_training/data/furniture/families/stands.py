@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from imagine_training.data.furniture.bases import SIDE, UPRIGHT, tube
-from imagine_training.data.furniture.build import Build
+from imagine_training.data.furniture.build import SWAP, Build
 from imagine_training.data.furniture.joinery import shell
 from imagine_training.data.furniture.panels import castor, cushion, leaning, shelf, slab, top
 from imagine_training.data.furniture.posts import infill, post, rail, stock
@@ -23,7 +23,7 @@ from imagine_training.data.furniture.shapes import (
     sweep,
     symmetric,
     tray,
-)  # fmt: skip
+)
 
 
 def tower(b: Build) -> None:
@@ -178,7 +178,7 @@ def corner_seat(b: Build) -> None:
         b.add(rail(one, other, h - apron[0, 1], apron), "rail", join)
     start = len(b.pieces)
     infill(b, corner, right, h + 0.05, h + rise, "back", "rear", curved=False)
-    b.add([mesh.moved(np.eye(4)[[2, 1, 0, 3]]) for mesh in b.meshes[start:]], "back", "wing")
+    b.add([mesh.moved(SWAP) for mesh in b.meshes[start:]], "back", "wing")
     top(b, x, x, h - 0.01, h + 0.012, "seat", 2)
     if b.chance(0.35):
         b.add(cushion(b, x - 0.02, x - 0.02, h + 0.012, h + b.real(0.06, 0.14)), "seat")

@@ -59,7 +59,7 @@ def bent_leg_stool(b: Build) -> None:
     section = (
         rectangle(b.real(0.014, 0.026), b.real(0.007, 0.013)) if b.chance(0.6) else oval(b.real(0.008, 0.012), sides=8)
     )
-    phase, y = np.pi / 4 if count == 4 else np.pi * b.count(0, 1), h - section[:, 1].max()
+    phase, y = bases.radial_phase(b, count), h - section[:, 1].max()
     knee, splay, bend = r * b.real(0.85, 1.12), b.maybe(0.7, 0.03, 0.16) * h, b.real(0.04, 0.09)
     outline = oval(r, sides=20) if b.chance(0.6) else rounded_polygon(count, r * 1.3, r * b.real(0.3, 0.7))
     b.add(slab(b, outline, h, h + t).moved(pose(angle=phase)), "seat")

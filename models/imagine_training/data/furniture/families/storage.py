@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from imagine_models.geometry.mesh import Mesh, joined
+from imagine_models.geometry.mesh import joined
 from imagine_training.data.furniture import bases
 from imagine_training.data.furniture.build import Build
 from imagine_training.data.furniture.carcasses import back_wall, carcass, walls
+from imagine_training.data.furniture.ends import spanning
 from imagine_training.data.furniture.fronts import Fronts
 from imagine_training.data.furniture.panels import castor, crested, shelf, slab, slatted, top
 from imagine_training.data.furniture.posts import glides, post, rail, stock
@@ -24,7 +25,7 @@ from imagine_training.data.furniture.shapes import (
     shifted,
     sweep,
     tray,
-)  # fmt: skip
+)
 
 
 def _case(b: Build, x: float, z: float, h: float, raised: float, **contents: float) -> float:
@@ -204,8 +205,7 @@ def rack(b: Build) -> None:
     wide = x + (-hx * 0.5 if bearers else hx * b.choose({-0.5: 1, 1: 1, 0: 1}))
     one, t = shelf(b, wide, z + hz * b.count(0, 1), b.size(0.012, 0.03), 1 + 8 * bool(wheels)), bar[0, 1]
     for y in levels:
-        near, far = front.at(y)[2], rear.at(y)[2]
-        b.add(Mesh(one.vertices * (1, 1, (near - far) / 2 / z) + (0, y, (near + far) / 2), one.faces), "shelf")
+        b.add(spanning(one, z, front, rear, y), "shelf")
         if bearers:
             b.pair(rail(front, rear, y - t, bar), "rail", "side body")
         if ties:

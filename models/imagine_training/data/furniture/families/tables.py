@@ -22,7 +22,7 @@ from imagine_training.data.furniture.shapes import (
     rectangle,
     shifted,
     tray,
-)  # fmt: skip
+)
 
 KITS = {
     "deck": 4,

@@ -26,6 +26,7 @@ from imagine_training.data.furniture.shapes import (
     extrude,
     fillet,
     looped,
+    middles,
     oval,
     padded,
     pierced,
@@ -163,7 +164,7 @@ def club_chair(b: Build) -> None:
                 "body upper",
             )
         studs(b, [(x * u, tall * v, 0) for u in (0.25, 0.7)[: b.count(1, 2)] for v in (0.65, 0.85)], Z, 0.2)
-    pad, spots = b.maybe(0.9, 0.07, 0.17), ((2 * np.arange(places) + 1) / places - 1) * x
+    pad, spots = b.maybe(0.9, 0.07, 0.17), middles(places) * x
     if pad:
         one = cushion(b, x / places, z + 0.01, deck - 0.004, deck + pad)
         b.add([shifted(one, spot, 0, 0.015) for spot in spots], "seat", b.choose({"deck": 1, "body deck": 1}))
@@ -231,7 +232,7 @@ def cushioned_frame(b: Build) -> None:
     if b.chance(0.65):
         pad, spots, wide = (
             b.real(0.06, 0.18),
-            ((2 * np.arange(places) + 1) / places - 1) * (x - 0.015),
+            middles(places) * (x - 0.015),
             (x - 0.015) / places,
         )
         b.add([shifted(cushion(b, wide, z - 0.01, h, h + pad), spots[0], 0, 0.01)], "seat")
