@@ -9,7 +9,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import onnx
 import torch
 from onnx import numpy_helper
@@ -22,6 +21,7 @@ from imagine_models.runtime import FORMAT_VERSION, MANIFEST, NETWORKS
 from imagine_training.networks.extractor import Extraction, Extractor
 from imagine_training.networks.poser import CACHE_WIDTH, Context, Poser, Sampler, Steps
 from imagine_training.networks.relations import Question, Related, Relations
+from imagine_training.slimming import HALF, halved, simplified
 
 PREFIX = "network."
 STEP_INPUTS = (*Context._fields, "done_part", "done_turn", "done_boxes", "cache",
@@ -95,20 +95,6 @@ def _traces(relations: Exported) -> dict[str, tuple[Tensor, dict[int, Any]]]:
     return traced
 
 
-def _halve(model: onnx.ModelProto, parameters: set[str]) -> None:
-    """Store parameters in half precision, behind casts that the runtime folds away when it loads."""
-    graph = model.graph
-    for tensor in graph.initializer:
-        if tensor.name in parameters:
-            name = tensor.name
-            tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), f"{name}.half"))
-            graph.node.insert(0, onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
-    # The exporter's notes hold source paths, and outweigh the graph.
-    for noted in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
-        noted.ClearField("metadata_props")
-    graph.ClearField("value_info")
-
-
 def export(extractor: Extractor, relations: Relations, poser: Poser, folder: Path) -> None:
     modules = exported(extractor, relations, poser)
     traced = _traces(modules["relations"])
@@ -120,9 +106,8 @@ def export(extractor: Extractor, relations: Relations, poser: Poser, folder: Pat
             optimize=False, verbose=False,
         )  # fmt: skip
         assert program is not None
-        model = program.model_proto
-        _halve(model, {key for key, _ in module.named_parameters()})
-        onnx.save(model, folder / f"{name}.onnx")
+        model = halved(program.model_proto, dict(module.named_parameters()))
+        onnx.save(simplified(model), folder / f"{name}.onnx")
     write_manifest(folder)
 
 
@@ -134,5 +119,5 @@ def write_manifest(folder: Path) -> None:
 def restore(network: nn.Module, path: Path) -> None:
     """Give a network the weights of its ONNX file."""
     stored = {tensor.name: tensor for tensor in onnx.load(path).graph.initializer}
-    state = {name: numpy_helper.to_array(stored[f"{PREFIX}{name}.half"]) for name in network.state_dict()}
+    state = {name: numpy_helper.to_array(stored[f"{PREFIX}{name}{HALF}"]) for name in network.state_dict()}
     network.load_state_dict({name: torch.tensor(array) for name, array in state.items()})
