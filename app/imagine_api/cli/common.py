@@ -86,8 +86,11 @@ def write(path: Path, data: bytes) -> None:
             return
         target = path.resolve()
         partial = target.with_name(f".{target.name}.partial")
-        partial.write_bytes(data)
-        partial.replace(target)
+        try:
+            partial.write_bytes(data)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
 
 
 @contextmanager
