@@ -49,6 +49,13 @@ def test_both_layouts_are_read_as_they_were_written(own):
             )
 
 
+def test_a_picture_belongs_to_the_product_with_the_longest_name_that_fits(tmp_path):
+    for name in ("chair.glb", "chair.v2.glb", "chair.photo.png", "chair.v2.png", "chair.v2.manual.png"):
+        (tmp_path / name).touch()
+    kinds = {product.name: [kind for kind, _ in product.pictures] for product in find_products(tmp_path)}
+    assert kinds == {"chair": ["photo"], "chair.v2": ["manual", "picture"]}
+
+
 def test_a_broken_hierarchy_is_named(own):
     (own[0] / "1234" / "result.json").write_text('[{"name": "table"}]')
     with pytest.raises(InputError, match=r"result\.json"):

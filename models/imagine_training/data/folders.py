@@ -33,7 +33,9 @@ class Product:
         """Each picture's kind and path: `NAME.png` or `NAME.KIND.png` beside the product, or any within its folder."""
         inside = [("picture", path) for path in sorted(self.path.glob("*"))] if self.path.is_dir() else []
         siblings = sorted(path for path in self.path.parent.iterdir() if path.name.startswith(f"{self.name}."))
-        beside = [(path.stem[len(self.name) + 1 :] or "picture", path) for path in siblings]
+        # `chair.v2.png` is not the chair's if there is a `chair.v2.glb`.
+        others = tuple(f"{path.stem}." for path in siblings if path.suffix.lower() == ".glb" and path.stem != self.name)
+        beside = [(p.stem[len(self.name) + 1 :] or "picture", p) for p in siblings if not p.name.startswith(others)]
         return [(kind, path) for kind, path in beside + inside if path.suffix.lower() in PICTURES]
 
     def read(self) -> Item:
