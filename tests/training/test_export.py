@@ -5,8 +5,6 @@ import pytest
 import torch
 
 from imagine_models.assembly.describe import describe_kit
-from imagine_models.assembly.inputs import picture_inputs
-from imagine_models.assembly.matcher import match
 from imagine_models.assembly.prior import PICTURE_SIZE, Prior
 from imagine_models.assembly.proposer import Proposer
 from imagine_models.runtime import SHIPPED, Models, Network
@@ -54,7 +52,7 @@ def test_onnx_equals_torch(checked, count):
     kit = describe_kit([part for item in items for part in item.parts][:count])
     seen = models.extractor({"pixels": make_picture(items[0], rng, "photo", PICTURE_SIZE).pixels[None]})
     prior = Prior(*(seen[name][0] for name in ("nodes", "grids", "features", "view")))
-    proposer = Proposer(models, kit, picture_inputs(prior, match(kit.outlines, kit.group, prior)))
+    proposer = Proposer(models, kit, prior)
     poses, _ = proposer.complete(np.tile(np.eye(4), (1, count, 1, 1)), np.ones((1, count), bool), 8, rng)
     assert proposer.surprise(poses).shape == (8, count)
     assert np.mean(agreed) > 0.9

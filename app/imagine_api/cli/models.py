@@ -23,6 +23,7 @@ class Stage(StrEnum):
     features = "features"
     picture = "picture"
     search = "search"
+    update = "update"
     refinement = "refinement"
 
 

@@ -9,12 +9,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from imagine_models import Progress
-from imagine_models.assembly.describe import Kit
 from imagine_models.assembly.energy import Candidates, Judge
 from imagine_models.assembly.evidence import gather_evidence
 from imagine_models.assembly.hardware import fasteners, fill_holes
-from imagine_models.assembly.inputs import FEATURE_INPUTS, GRAPH_INPUTS, picture_inputs, without
-from imagine_models.assembly.matcher import Matching, match
+from imagine_models.assembly.inputs import FEATURE_INPUTS, GRAPH_INPUTS
 from imagine_models.assembly.prior import BOX
 from imagine_models.assembly.proposer import Proposer
 from imagine_models.assembly.reading import Reading
@@ -63,6 +61,10 @@ class Attempt:
     seated: Array
     guessed: Array
 
+    @property
+    def searched(self) -> Array:
+        return ~(self.seated | self.guessed)
+
     def world_poses(self, row: int) -> tuple[Array, Array]:
         """A candidate's poses for the meshes as given, centred on the floor unless parts are pinned; and its origin."""
         kit, poses, origin = self.search.judge.scene.kit, self.pool.poses[row], self.origin
@@ -87,8 +89,10 @@ def _budget(request: Request, count: int, device: str) -> Budget:
     return replace(budget, rounds=()) if "search" in request.without else budget
 
 
-def _origin(given: Array, pinned: Array, kit: Kit, box: Array, matching: Matching, proposer: Proposer) -> Array:
+def _origin(given: Array, pinned: Array, proposer: Proposer) -> Array:
     """The networks work about the object's centre, and users about the floor below it, unless their pins say not."""
+    kit, matching = proposer.kit, proposer.matching
+    box = proposer.prior.view[BOX] * matching.diagonal
     origin = np.array([0, -box[1] / 2, 0])
     if (np.abs(given[pinned, :3, 3] + origin) < box / 2 + MARGIN).all():
         return origin
@@ -100,12 +104,11 @@ def _origin(given: Array, pinned: Array, kit: Kit, box: Array, matching: Matchin
 def _prepare(scene: Scene, reading: Reading, models: Models, request: Request, clock: Clock) -> tuple[Search, Array]:
     kit, count = scene.kit, len(scene.kit.shapes)
     with clock.stage("match", 0.15):
-        matching = match(kit.outlines, kit.group, reading.prior)
-        seen, blind = picture_inputs(reading.prior, matching), "picture" in request.without
-        seen = without(seen, GRAPH_INPUTS) if blind or "graph" in request.without else seen
-        seen = without(seen, FEATURE_INPUTS) if blind or "features" in request.without else seen
-        judge = Judge(scene, reading, gather_evidence(reading), matching.diagonal, trust=float(not blind))
-        proposer = Proposer(models, kit, seen)
+        blind = "picture" in request.without
+        withheld = GRAPH_INPUTS * (blind or "graph" in request.without)
+        withheld += FEATURE_INPUTS * (blind or "features" in request.without)
+        proposer = Proposer(models, kit, reading.prior, withheld)
+        judge = Judge(scene, reading, gather_evidence(reading), proposer.matching.diagonal, trust=float(not blind))
 
     given, pinned = np.tile(np.eye(4), (count, 1, 1)), np.isin(np.arange(count), list(request.pinned))
     for part, pose in request.pinned.items():
@@ -113,10 +116,10 @@ def _prepare(scene: Scene, reading: Reading, models: Models, request: Request, c
     given[:, :3, 3] /= kit.unit
     if pinned.any() and np.ptp(given[pinned, :3, 3], axis=0).max() > 2 * count:
         raise InputError("invalid_options", "options.pinned holds parts farther apart than all the parts can reach.")
-    origin = _origin(given, pinned, kit, reading.prior.view[BOX] * matching.diagonal, matching, proposer)
+    origin = _origin(given, pinned, proposer)
     given[:, :3, 3] += origin
     budget = _budget(request, count, models.device)
-    return Search(judge, proposer, given, pinned, budget, "refinement" not in request.without), origin
+    return Search(judge, proposer, given, pinned, budget, request.without), origin
 
 
 def attempt(

@@ -12,22 +12,20 @@ from imagine_models.geometry.mesh import Array
 
 RIVALS = 200
 HEATS = (1.5, 6.0)  # in nats: the rivals that nearly won, and those that were merely plausible
-AGREEING = 0.06  # in the kit's unit, about the threshold of part accuracy
-SEATED, GUESSED = (
-    0.6,
-    0.05,
-)  # not fitted: a fastener in a hole of its size, as a share of the whole's chance; one in none
+AGREEING = (0.06, 0.025)  # in the kit's unit: about the threshold of part accuracy, and well within it
+# Not fitted: a fastener in a hole of its size, as a share of the whole's chance; and one in none.
+SEATED, GUESSED = 0.6, 0.05
 
 
 def signs(found: Attempt) -> tuple[Array, Array]:
     """Signs that each part (N, k) of the best candidate is right, and that the whole (k,) is. More is always better."""
-    judge, rivals, searched = found.search.judge, found.pool[:RIVALS], ~(found.seated | found.guessed)
+    judge, rivals, searched = found.search.judge, found.pool[:RIVALS], found.searched
     signed = signatures(judge.scene.bodies, rivals.poses)
-    agree = part_errors(judge.scene.kit.group, signed[0], signed) < AGREEING
-    votes = [softmax(-rivals.energy / heat) @ agree for heat in HEATS]
-    own = np.column_stack([*votes, -np.arcsinh(rivals.strain[0]), -rivals.surprise[0] / 10])
+    errors = part_errors(judge.scene.kit.group, signed[0], signed)
+    votes = [softmax(-rivals.energy / heat) @ (errors < within) for heat in HEATS for within in AGREEING]
+    own = np.column_stack([*votes, -np.arcsinh(rivals.strain[0]), -rivals.surprise[0] / 10, -judge.doubts(rivals)])
     misfits = np.log(1.02 - np.array(agreements(judge.evidence, rivals.looks[0])))
-    shared = np.array([1, *own[searched].mean(0), *-misfits, -np.log(searched.sum())])
+    shared = np.array([1, *own[searched].mean(0), *-misfits, -np.log(searched.sum()), -np.log(judge.diagonal)])
     return np.column_stack([own, np.tile(shared, (len(own), 1))]), np.concatenate([own[searched].min(0), shared])
 
 
@@ -35,7 +33,7 @@ def confidences(found: Attempt, calibration: Mapping[str, Sequence[float]]) -> t
     """Each part's chance, and the chance that all are right but for the fasteners."""
     of_parts, of_whole = signs(found)
     parts = np.where(found.search.pinned, 1.0, expit(of_parts @ calibration["part"]))
-    whole = min(float(expit(of_whole @ calibration["assembly"])), float(parts[~(found.seated | found.guessed)].min()))
+    whole = min(float(expit(of_whole @ calibration["assembly"])), float(parts[found.searched].min()))
     return np.select([found.seated, found.guessed], [SEATED * whole, GUESSED], parts), whole
 
 

@@ -17,7 +17,7 @@ from imagine_models.geometry.mesh import Array
 PICTURE = np.array([0.015, 0.02, 0.025, 0, 0])
 # A picture that fits well is believed more, and one that differs from the meshes anyway less: see `_misfit`.
 NOISE, SHARPNESS = 12.0, 45.0
-LIKELIHOOD = 0.17  # the network is surer of itself than real products warrant
+LIKELIHOOD = 0.28  # the network is surer of itself than real products warrant
 FLOATING, OVERLAP, ASYMMETRY, TOPPLING = 3.0, 3.0, 1.5, 4.0
 SEATING = 0.9  # earned by each end of a part that rests on another
 TRAIT = 5.0  # past this much overlap, or asymmetry, more of it costs ever less
@@ -123,10 +123,13 @@ class Judge:
         found = newcomer_faults(self.scene.bodies, poses, parts) * (0.5, 1, 0.7)
         return looks @ weights, _joint_costs(found[:, None])[:, 0]
 
+    def doubts(self, candidate: Candidates) -> Array:
+        """The share (N,) of each part's lines, in the first candidate, that the picture lacks."""
+        return part_doubts(self.scene.surfaces, self.evidence, candidate.poses[0], candidate.lenses[0])
+
     def blame(self, candidate: Candidates) -> Array:
         """Odds (N,) that each part of the first candidate is what is wrong with it."""
-        doubts = part_doubts(self.scene.surfaces, self.evidence, candidate.poses[0], candidate.lenses[0])
-        costs = candidate.strain[0] + LIKELIHOOD * candidate.surprise[0] + DOUBTED * self.trust * doubts
+        costs = candidate.strain[0] + LIKELIHOOD * candidate.surprise[0] + DOUBTED * self.trust * self.doubts(candidate)
         return costs - costs.min() + 1.5
 
     def judge(self, poses: Array, lenses: Array, surprise: Array) -> Candidates:

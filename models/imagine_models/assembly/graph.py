@@ -1,18 +1,20 @@
 """The structure knowledge graph: as the picture suggested it, and updated from the parts as they were placed."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from imagine_models.assembly.describe import SAME_GRID
+from imagine_models.assembly.describe import SAME_GRID, Kit
 from imagine_models.assembly.labels import LABELS
 from imagine_models.assembly.physics import TOUCHING, Contacts, masses, mirror_partners
-from imagine_models.assembly.prior import CENTRE, SIZE, Prior
+from imagine_models.assembly.placement import upright_boxes
+from imagine_models.assembly.prior import CENTRE, EXISTS, SIZE, Prior
 from imagine_models.assembly.scene import CORNERS, Scene
 from imagine_models.assembly.solution import Edge, Node, StructureGraph
 from imagine_models.geometry.mesh import Array, moved
-from imagine_models.geometry.turns import NODES
+from imagine_models.geometry.turns import CELLS, NODES, TURNED, nearest_turn
 
 SHAPE_POINTS = 32
 NEAR_NODE = 0.3  # a part whose box is farther from a node's than this, in diagonals, is not that node
@@ -51,6 +53,35 @@ def _real_edges(scene: Scene, poses: Array, contacts: Contacts, ids: Sequence[in
     return _edges(ids, {"contact": contacts.distance < TOUCHING, "symmetry": mirrored, "identical": identical})
 
 
+def _box_costs(centres: Array, sizes: Array, nodes: Array) -> Array:
+    """How far (N, n) parts' boxes are from nodes', in diagonals, up to where they have nothing in common."""
+    apart = np.abs(centres[:, None] - nodes[:, CENTRE]) + 0.5 * np.abs(sizes[:, None] - nodes[:, SIZE])
+    return np.minimum(apart.sum(-1), NEAR_NODE)
+
+
+def _in_diagonals(low: Array, high: Array) -> tuple[Array, Array, Array, float]:
+    """Boxes (N, 3) as the extractor states them, by centre and size; then the whole's middle and diagonal."""
+    middle, diagonal = (low.min(0) + high.max(0)) / 2, float(np.linalg.norm(high.max(0) - low.min(0)))
+    return ((low + high) / 2 - middle) / diagonal, (high - low) / diagonal, middle, diagonal
+
+
+def updated_prior(prior: Prior, kit: Kit, poses: Array, labels: Array, trusted: Array) -> Prior:
+    """The graph with each `trusted` part in place of the node that it fills, or else of an unlikely one.
+
+    The other parts can then be matched only to what the picture shows and nothing explains yet.
+    """
+    shifts, half = upright_boxes(kit, poses[:, :3, :3])
+    centres, _, _, diagonal = _in_diagonals(poses[:, :3, 3] + shifts - half, poses[:, :3, 3] + shifts + half)
+    outlines = np.take_along_axis(kit.outlines, TURNED[nearest_turn(poses[:, :3, :3])], 1)
+    sizes = outlines[:, CELLS:] / diagonal  # a node's size is that of the part before its tilt
+    costs = _box_costs(centres, sizes, prior.nodes)[trusted]
+    rows, filled = linear_sum_assignment(costs + 0.1 * np.abs((costs < NEAR_NODE) - prior.nodes[:, EXISTS]))
+    parts, nodes, grids = np.flatnonzero(trusted)[rows], prior.nodes.copy(), prior.grids.copy()
+    nodes[filled] = np.column_stack([np.ones(len(poses)), centres, sizes, np.eye(len(LABELS))[labels]])[parts]
+    grids[filled] = outlines[parts, :CELLS]
+    return replace(prior, nodes=nodes, grids=grids)
+
+
 def structure_graphs(
     scene: Scene, poses: Array, contacts: Contacts, labels: Sequence[str], prior: Prior, origin: Array
 ) -> tuple[StructureGraph, StructureGraph]:
@@ -59,11 +90,10 @@ def structure_graphs(
     Imagined nodes that no placed part fills are dropped, and parts that fill none are added.
     """
     low, high, unit = contacts.low, contacts.high, scene.kit.unit
-    middle, diagonal = (low.min(0) + high.max(0)) / 2, np.linalg.norm(high.max(0) - low.min(0))
+    *boxes, middle, diagonal = _in_diagonals(low, high)
     ids = prior.present
     centres, sizes = middle + diagonal * prior.nodes[ids, CENTRE], diagonal * prior.nodes[ids, SIZE]
-    apart = np.abs(((low + high) / 2)[:, None] - centres) + 0.5 * np.abs((high - low)[:, None] - sizes)
-    costs = np.minimum(apart.sum(-1) / diagonal, NEAR_NODE)
+    costs = _box_costs(*boxes, prior.nodes[ids])
     part_of = {int(ids[node]): int(part) for part, node in zip(*linear_sum_assignment(costs), strict=True)
                if costs[part, node] < NEAR_NODE}  # fmt: skip
 

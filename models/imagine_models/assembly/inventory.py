@@ -26,7 +26,7 @@ def _suspects(found: Attempt) -> Array:
     gains = best.view - judge.view_costs(lacking, best.lenses[[0] * count])[1]
     gains += best.strain[0] + LIKELIHOOD * best.surprise[0]
     order = np.argsort(-gains, kind="stable")
-    order = order[~(found.search.pinned | found.seated | found.guessed)[order]]
+    order = order[(found.searched & ~found.search.pinned)[order]]
     return order[np.sort(np.unique(judge.scene.kit.kind[order], return_index=True)[1])][:SUSPECTS]
 
 

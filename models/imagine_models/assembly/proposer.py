@@ -7,9 +7,12 @@ import numpy as np
 
 from imagine_models.assembly.describe import Kit
 from imagine_models.assembly.energy import LIKELIHOOD
-from imagine_models.assembly.inputs import members
+from imagine_models.assembly.graph import updated_prior
+from imagine_models.assembly.inputs import members, picture_inputs, without
+from imagine_models.assembly.matcher import match
 from imagine_models.assembly.order import build_order, urgency
 from imagine_models.assembly.placement import from_poses, to_poses, upright_boxes
+from imagine_models.assembly.prior import Prior
 from imagine_models.geometry.mesh import Array
 from imagine_models.geometry.turns import CELLS
 from imagine_models.runtime import Models
@@ -40,12 +43,21 @@ class Drafts:
 
 
 class Proposer:
-    def __init__(self, models: Models, kit: Kit, picture: dict[str, Array]) -> None:
-        self.kit, self.step = kit, models.poser
+    """The networks, asked about one kit and what a picture shows, less the inputs that are `withheld`."""
+
+    def __init__(self, models: Models, kit: Kit, prior: Prior, withheld: tuple[str, ...] = ()) -> None:
+        self.models, self.kit, self.prior, self.withheld = models, kit, prior, withheld
+        self.matching = match(kit.outlines, kit.group, prior)
+        picture = without(picture_inputs(prior, self.matching), withheld)
         parts = {"outlines": kit.outlines, "support": kit.support, "kind": kit.kind, "group": kit.group}
         question = {name: array[None] for name, array in (parts | picture | {"member": members(kit.group)}).items()}
         self.context = question | models.relations(question)
-        self.cache_width = next(node.shape[2] for node in self.step.session.get_inputs() if node.name == "cache")
+        self.cache_width = next(node.shape[2] for node in models.poser.session.get_inputs() if node.name == "cache")
+
+    def informed(self, poses: Array, trusted: Array) -> "Proposer":
+        """The networks asked again, with the graph updated from the `trusted` parts (N,) of an assembly."""
+        prior = updated_prior(self.prior, self.kit, poses, self.labels, trusted)
+        return Proposer(self.models, self.kit, prior, self.withheld)
 
     @property
     def labels(self) -> Array:
@@ -83,7 +95,7 @@ class Proposer:
             rows = np.flatnonzero(kept[plan] <= step)
             noise = rng.uniform(1e-3, 1 - 1e-3, (len(rows), 1, 14)).astype(np.float32)
             heat = rng.choice(HEATS, (len(rows), 1)).astype(np.float32)
-            if guide:  # copies can be compared only if they place the same part
+            if guide:  # copies compare best if they place the same part
                 noise[..., 0], heat = np.repeat(noise[::copies, :, 0], copies, 0), np.repeat(heat[::copies], copies, 0)
             self._advance(drafts, step, step + 1, (rows, noise, heat))
             part = drafts.part[rows, step + 1]
@@ -124,7 +136,7 @@ class Proposer:
         steps = {"part": drafts.part, "turn": drafts.turn, "boxes": drafts.boxes}
         for name, array in steps.items():
             feed[f"done_{name}"], feed[f"given_{name}"] = array[rows, :stop], array[rows, start + 1 : stop + 1]
-        result = self.step(self.context | feed | {"slack": np.array([SLACK], np.float32)})
+        result = self.models.poser(self.context | feed | {"slack": np.array([SLACK], np.float32)})
         for name, array in steps.items():
             array[rows, start + 1 : stop + 1] = result[name]
         drafts.cache[rows, start:stop] = result["rows"]

@@ -12,7 +12,7 @@ from imagine_models.assembly.energy import Candidates, Judge
 from imagine_models.assembly.moves import geometric_moves, loose_sets
 from imagine_models.assembly.proposer import Proposer
 from imagine_models.assembly.refine import refine
-from imagine_models.assembly.solution import Effort
+from imagine_models.assembly.solution import Effort, Stage
 from imagine_models.geometry.mesh import Array
 
 SAME, DIFFERENT = 0.012, 0.06  # how far some part must move, in the kit's unit, for a new candidate, or a new idea
@@ -54,30 +54,40 @@ BUDGETS: dict[Effort, Budget] = {
 
 @dataclass(frozen=True)
 class Search:
-    """`given` (N, 4, 4) holds the poses of the `pinned` parts (N,). Without `refining`, parts stay as proposed."""
+    """`given` (N, 4, 4) holds the poses of the `pinned` parts (N,)."""
 
     judge: Judge
     proposer: Proposer
     given: Array
     pinned: Array
     budget: Budget
-    refining: bool
+    without: frozenset[Stage]
 
     def run(self, rng: np.random.Generator, threads: Executor, progress: Callable[[float], None]) -> Candidates:
         """Every assembly that was weighed in full, the best first."""
         pool = Candidates.together(*threads.map(self._sample, rng.spawn(self.budget.batches))).ranked()
-        if not self.budget.rounds or self.pinned.all():
+        if self.pinned.all():
             return pool
         leaders = self._leaders(pool, self.budget.settled, DIFFERENT / 2)
         pool = Candidates.together(pool, *threads.map(self._settle, leaders)).ranked()
         for index, width in enumerate(self.budget.rounds):
             progress((index + 1) / (len(self.budget.rounds) + 1))
+            informed = index > 0 and "update" not in self.without
+            improve = partial(self._improve, self._informed(pool) if informed else self.proposer)
             leaders = self._leaders(pool, width, DIFFERENT)
-            pool = Candidates.together(pool, *threads.map(self._improve, leaders, rng.spawn(width))).ranked()
+            pool = Candidates.together(pool, *threads.map(improve, leaders, rng.spawn(width))).ranked()
         finished = threads.map(
             lambda leader: self._polished(leader, FINISH), self._leaders(pool, self.budget.finished, DIFFERENT)
         )
         return Candidates.together(pool, *finished).ranked()
+
+    def _informed(self, pool: Candidates) -> Proposer:
+        """The knowledge update, from the better half of the best assembly.
+
+        It only proposes: were it to judge as well, that assembly would confirm itself.
+        """
+        blame = self.judge.blame(pool)
+        return self.proposer.informed(pool.poses[0], self.pinned | (blame <= np.median(blame)))
 
     def _leaders(self, pool: Candidates, count: int, apart: float) -> list[Candidates]:
         return [pool[[row]] for row in distinct(self.judge.scene.bodies, pool.poses, apart, count)]
@@ -105,25 +115,25 @@ class Search:
 
     def _polished(self, candidates: Candidates, reaches: Array) -> Candidates:
         judge = self.judge
-        if not self.refining:
+        if "refinement" in self.without:
             return candidates
         refined = [refine(judge, candidates[[row]], self.pinned, reaches) for row in range(len(candidates))]
         poses, lenses = (np.array(column) for column in zip(*refined, strict=True))
         return judge.judge(poses, lenses, self.proposer.surprise(poses))
 
-    def _variations(self, parent: Candidates, rng: np.random.Generator) -> list[Array]:
+    def _variations(self, proposer: Proposer, parent: Candidates, rng: np.random.Generator) -> list[Array]:
         """The parent with doubtful parts placed again by the network, and with plain geometric changes."""
         poses, scene = parent.poses[0], self.judge.scene
         blame = self.judge.blame(parent)
-        order = self.proposer.order(parent.poses, ~self.pinned[None])[0]
+        order = proposer.order(parent.poses, ~self.pinned[None])[0]
         loose = loose_sets(scene.kit.group, order, poses[:, 1, 3], blame, self.budget.sets, rng) & ~self.pinned
         guide = partial(self.judge.guide, parent)
-        placed = self.proposer.complete(parent.poses[[0] * len(loose)], loose, COPIES, rng, guide)[0]
+        placed = proposer.complete(parent.poses[[0] * len(loose)], loose, COPIES, rng, guide)[0]
         return [placed, geometric_moves(scene, poses, self.pinned, blame, self.budget.moves, rng)]
 
-    def _improve(self, parent: Candidates, rng: np.random.Generator) -> Candidates:
+    def _improve(self, proposer: Proposer, parent: Candidates, rng: np.random.Generator) -> Candidates:
         judge, shortlists = self.judge, []
-        for poses in self._variations(parent, rng):
+        for poses in self._variations(proposer, parent, rng):
             like = parent[[0] * len(poses)]
             tried = Candidates.together(parent, judge.judge(poses, like.lenses, like.surprise).ranked())
             rows = distinct(judge.scene.bodies, tried.poses, SAME, SHORTLIST // 2 + 1)[1:]
@@ -132,8 +142,6 @@ class Search:
         tried = judge.refocused(Candidates.together(parent, *shortlists), (4.0, 2.5))
         tried = replace(tried, surprise=self.proposer.surprise(tried.poses))
         parent, tried = tried[:1], tried[1:].ranked()
-        if not len(tried):
-            return parent
 
         # Changes to different parts add up, so each one that helped alone is offered to the best so far.
         best = tried[:1]

@@ -8,7 +8,7 @@ from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.mesh import Array
 
 Effort = Literal["fast", "balanced", "thorough"]
-Stage = Literal["graph", "features", "picture", "search", "refinement"]
+Stage = Literal["graph", "features", "picture", "search", "update", "refinement"]
 
 
 @dataclass(frozen=True)

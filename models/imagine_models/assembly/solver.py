@@ -58,7 +58,7 @@ def conclude(found: Attempt, models: Models) -> Solution:
     scene, best, unit = judge.scene, pool.poses[0], judge.scene.kit.unit
     poses, origin = found.world_poses(0)
     contacts = confirmed_contacts(scene, best)
-    names = np.where(found.seated | found.guessed, LABELS.index("hardware"), found.search.proposer.labels)
+    names = np.where(found.searched, found.search.proposer.labels, LABELS.index("hardware"))
     labels = tuple(LABELS[name] for name in names)
     initial, refined = structure_graphs(scene, best, contacts, labels, judge.reading.prior, origin)
     checks = check(scene, best, contacts, judge.evidence, pool.looks[0])

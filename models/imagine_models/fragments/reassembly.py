@@ -34,7 +34,7 @@ class _Pile:
         return self.cluster_of[seed.touch.fixed], self.cluster_of[seed.touch.moving]
 
     def _verdict(self, seed: Seed) -> Attachment | None:
-        """Kept until either cluster grows. A clash is final: growing never clears one."""
+        """Kept until either cluster grows. A clash is taken as final, since growing seldom clears one."""
         ends = fixed, moving = self._ends(seed)
         if fixed is moving:
             return None

@@ -14,6 +14,7 @@ from imagine_training.data.item import Item, extent
 
 SAMPLES = 4096  # fewer than in serving: quicker, and the noise keeps the network from leaning on trifles
 Example = dict[str, Array]
+SHARD = 1000  # examples in a file
 PER_PART = ("outlines", "support", "kind", "group", "turn", "values", "half", "names", "label", "matches")
 
 

@@ -40,11 +40,12 @@ def _logistic(signs: Array, right: Array, weights: Array) -> list[float]:
 
 def calibrate(trials: Sequence[Trial]) -> dict[str, list[float]]:
     """The contents of a model folder's calibration file. One case's parts err together, so they share its weight."""
-    parts, wholes = zip(*(trial.signs for trial in trials), strict=True)
-    shares = np.concatenate([np.full(len(signs), 3 / len(signs)) for signs in parts])
+    parts, wholes = zip(*((trial.signs[0][trial.searched], trial.signs[1]) for trial in trials), strict=True)
+    rights = [trial.score.right[trial.searched] for trial in trials]
+    shares = np.concatenate([np.full(len(right), 3 / len(right)) for right in rights])
     return {
-        "part": _logistic(np.concatenate(parts), np.concatenate([trial.score.right for trial in trials]), shares),
-        "assembly": _logistic(np.array(wholes), np.array([trial.score.sr for trial in trials]), np.ones(len(trials))),
+        "part": _logistic(np.concatenate(parts), np.concatenate(rights), shares),
+        "assembly": _logistic(np.array(wholes), np.array([right.all() for right in rights]), np.ones(len(trials))),
     }
 
 

@@ -1,5 +1,6 @@
 """Things to be scored on: an assembled item with one picture of it."""
 
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -38,8 +39,8 @@ def folder_cases(folder: Path, every: int = 1) -> Iterator[Case]:
     undrawn: list[tuple[str, Path | None]] = [("drawn", None)]
     pairs = ((product, *pair) for product in find_products(folder) for pair in product.pictures or undrawn)
     for product, kind, path in islice(pairs, 0, None, every):
-        item = product.read()
-        picture = read_picture(upload_from(path))[0] if path else drawn(item, "photo", np.random.default_rng(0))
+        item, rng = product.read(), np.random.default_rng(zlib.crc32(product.name.encode()))
+        picture = read_picture(upload_from(path))[0] if path else drawn(item, "photo", rng)
         yield Case(product.name, kind, item, picture)
 
 

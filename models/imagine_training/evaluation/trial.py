@@ -27,7 +27,10 @@ QUARTERS = rigid(Rotation.from_rotvec(np.outer(np.arange(4), (0, np.pi / 2, 0)))
 
 @dataclass(frozen=True)
 class Trial:
-    """`motions` (N, 4, 4) take the true `parts` to where the answer put them. `signs` are the confidence's inputs."""
+    """`motions` (N, 4, 4) take the true `parts` to where the answer put them.
+
+    `signs` are the confidence's inputs, which hold for the parts that were `searched` (N,) and not for fasteners.
+    """
 
     case: Case
     parts: list[Mesh]
@@ -36,6 +39,7 @@ class Trial:
     score: Score
     outcome: Outcome
     signs: tuple[Array, Array]
+    searched: Array
     seconds: float
 
 
@@ -70,4 +74,4 @@ def run_trial(case: Case, models: Models, request: Request) -> Trial:
     outcome: Outcome = "exact" if score.exact else "chosen but loose"
     if not score.sr:
         outcome = "proposed but not chosen" if _was_proposed(found, scatter, truth) else "never proposed"
-    return Trial(case, parts, motions, solution, score, outcome, signs(found), seconds)
+    return Trial(case, parts, motions, solution, score, outcome, signs(found), found.searched, seconds)

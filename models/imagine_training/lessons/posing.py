@@ -12,7 +12,7 @@ from torch.nn import functional
 from imagine_models.assembly.inputs import FEATURE_INPUTS, GRAPH_INPUTS, members, without
 from imagine_models.assembly.order import build_order, urgency
 from imagine_models.geometry.turns import CELLS
-from imagine_training.data.examples import PER_PART, Example, read_shard
+from imagine_training.data.examples import PER_PART, SHARD, Example, read_shard
 from imagine_training.networks.poser import CACHE_WIDTH, Context, Poser, Steps, Teacher
 from imagine_training.networks.relations import Question, Relations
 
@@ -110,7 +110,7 @@ class Posing:
         if not fresh:
             return
         self.taken.update(fresh)
-        for path in fresh[-POOL // 1000 :]:
+        for path in fresh[-POOL // SHARD :]:
             self.pool.extend(read_shard(path))
         buckets = defaultdict(list)
         for example in self.pool:

@@ -30,14 +30,13 @@ from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.mesh import Array
 from imagine_models.geometry.raster import draw
 from imagine_models.geometry.turns import CELLS, TURNED
-from imagine_training.data.examples import Example, bounds, describe_item, write_shard
+from imagine_training.data.examples import SHARD, Example, bounds, describe_item, write_shard
 from imagine_training.data.pictures import KINDS, make_picture
 from imagine_training.data.source import Source
 from imagine_training.networks.extractor import LABEL_SUMMARY, Extraction, Extractor
 
 KIND_SHARES = (0.27, 0.27, 0.16, 0.3)
 WHOLE_SHARE = 0.18  # uncropped pictures teach only where the object is
-SHARD = 1000
 
 
 class Reading:

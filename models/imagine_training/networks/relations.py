@@ -31,7 +31,7 @@ TAGS = 16  # instance encodings; larger counts share the last
 
 
 class Question(NamedTuple):
-    """A batch of kits with what their pictures gave, as `imagine_models.assembly.inputs.question` lays it out."""
+    """A batch of kits with what their pictures gave, as `imagine_models.assembly.inputs` lays it out."""
 
     outlines: Tensor
     kind: Tensor
