@@ -43,10 +43,12 @@ def confirmed_contacts(scene: Scene, poses: Array) -> Contacts:
         points = sample_surface(surfaces.vertices, faces, face_normals(surfaces.vertices, faces)[1], DENSE)[0]
         return KDTree(moved(points, poses[part]), balanced_tree=False)
 
+    def gap(i: int, j: int, reach: float) -> float:
+        return min(tree(j).query(tree(i).data, distance_upper_bound=reach)[0].min(), reach)
+
     for i, j in np.argwhere((contacts.distance < -TOUCHING) & (contacts.buried < 0.5)).tolist():
-        gap = min(tree(j).query(tree(i).data, distance_upper_bound=REACH)[0].min(), REACH)
-        if gap > TOUCHING:
-            contacts.distance[i, j], contacts.buried[i, j] = gap, 0
+        if gap(i, j, TOUCHING) == TOUCHING:  # a short reach is far quicker, and most such pairs do cross
+            contacts.distance[i, j], contacts.buried[i, j] = gap(i, j, REACH), 0
     return contacts
 
 

@@ -46,7 +46,7 @@ class Budget:
 
 
 BUDGETS: dict[Effort, Budget] = {
-    "fast": Budget(2, 20, 2, (2,), 1, 36, 0),
+    "fast": Budget(2, 16, 2, (2,), 1, 28, 0),
     "balanced": Budget(4, 64, 14, (6, 4, 4, 2, 2), 5, 110, 2),
     "thorough": Budget(24, 64, 64, (24, 16, 16, 12, 12, 8, 8, 8, 4, 4, 4, 4), 8, 200, 4),
 }
