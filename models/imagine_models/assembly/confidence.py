@@ -25,7 +25,7 @@ def signs(found: Attempt) -> tuple[Array, Array]:
     votes = [softmax(-rivals.energy / heat) @ (errors < within) for heat in HEATS for within in AGREEING]
     own = np.column_stack([*votes, -np.arcsinh(rivals.strain[0]), -rivals.surprise[0] / 10, -judge.doubts(rivals)])
     misfits = np.log(1.02 - np.array(agreements(judge.evidence, rivals.looks[0])))
-    shared = np.array([1, *own[searched].mean(0), *-misfits, -np.log(searched.sum()), -np.log(judge.diagonal)])
+    shared = np.array([1, *own[searched].mean(0), *-misfits, -np.log(searched.sum())])
     return np.column_stack([own, np.tile(shared, (len(own), 1))]), np.concatenate([own[searched].min(0), shared])
 
 
