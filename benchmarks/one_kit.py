@@ -34,7 +34,7 @@ def other_build(item: Item, rng: np.random.Generator) -> Item | None:
         slide = rng.choice((-1, 1)) * rng.uniform(*SLIDES) * height
         slid = (np.abs(levels - levels[part]) < 0.03 * height) & (highs - lows < 0.15 * height)
         if slid.any() and lows[slid].min() > max(-slide, 0.01) and highs[slid].max() < height - max(slide, 0.01):
-            motions = rigid(np.eye(3), np.outer(slid, (0, slide, 0)))
+            motions = rigid(np.tile(np.eye(3), (len(slid), 1, 1)), np.outer(slid, (0, slide, 0)))
             other = replace(item, parts=tuple(map(Mesh.moved, item.parts, motions)))
             if np.array_equal(touching(other.parts), touches) and Truth(item.parts).score(motions).sr == 0:
                 return other
