@@ -90,10 +90,10 @@ def structure_graphs(
     Imagined nodes that no placed part fills are dropped, and parts that fill none are added.
     """
     low, high, unit = contacts.low, contacts.high, scene.kit.unit
-    *boxes, middle, diagonal = _in_diagonals(low, high)
+    places, extents, middle, diagonal = _in_diagonals(low, high)
     ids = prior.present
     centres, sizes = middle + diagonal * prior.nodes[ids, CENTRE], diagonal * prior.nodes[ids, SIZE]
-    costs = _box_costs(*boxes, prior.nodes[ids])
+    costs = _box_costs(places, extents, prior.nodes[ids])
     part_of = {int(ids[node]): int(part) for part, node in zip(*linear_sum_assignment(costs), strict=True)
                if costs[part, node] < NEAR_NODE}  # fmt: skip
 
