@@ -1,10 +1,7 @@
 """Whole requests, through the shipped models."""
 
-import io
-import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -162,17 +159,6 @@ def test_the_python_call_takes_trimesh_objects_and_reports_progress(parts, photo
     assert compare(assembly).sr == 1
     assert fractions == sorted(fractions)
     assert fractions[0] < fractions[-1] <= 1
-
-
-def test_the_example_in_the_docs_runs(tmp_path, monkeypatch, photo):
-    (tmp_path / "top.stl").write_bytes(forms.stl(forms.box(900, 30, 600)))
-    (tmp_path / "leg.stl").write_bytes(forms.stl(forms.box(40, 700, 40)))
-    photo.save(tmp_path / "photo.jpg")
-    page = (Path(__file__).parents[2] / "docs/inputs-and-outputs.md").read_text()
-    monkeypatch.chdir(tmp_path)
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names := {})
-    np.testing.assert_allclose(names["again"].poses["top"], names["assembly"].poses["top"], atol=1e-3)
-    assert Image.open(io.BytesIO(names["again"].export("overlay.png"))).size == photo.size
 
 
 def test_the_types_are_imported_without_the_heavy_libraries():

@@ -16,6 +16,7 @@ from imagine_models.geometry.mesh import Array
 SUSPECTS = 2  # parts tried without, before it is taken that all belong
 SPARE = 4.0  # in nats: what leaving a part out must gain, which is more than two searches differ by chance
 HALO, SMALLEST = 3, 45  # in the crop's pixels: outlines differ by the first, and a missing part covers the second
+JUTTING = 15  # a thin leg covers fewer, but reaches this far from every part
 
 
 def _suspects(found: Attempt) -> Array:
@@ -49,12 +50,13 @@ def missing_nodes(found: Attempt, imagined: StructureGraph, camera: Camera) -> t
     judge, dropped = found.search.judge, [node for node in imagined.nodes if node.part is None]
     canvas = new_canvas(judge.scene.surfaces, PICTURE_SIZE)
     paint(judge.scene.surfaces, found.pool.poses[0], found.pool.lenses[0], canvas)
-    bare = (judge.evidence.mask > 0.7) & ~ndimage.maximum_filter(canvas.face >= 0, 2 * HALO + 1)
+    away = ndimage.distance_transform_cdt(canvas.face < 0)
+    bare = (judge.evidence.mask > 0.7) & (away > HALO)
     patches, count = ndimage.label(bare, np.ones((3, 3)))
     missing = set()
     for patch in range(1, count + 1 if dropped else 0):
         pixels = np.argwhere(patches == patch)[:, ::-1]
-        if len(pixels) >= SMALLEST:
+        if len(pixels) >= SMALLEST or away[patches == patch].max() >= JUTTING:
             apart = [
                 np.linalg.norm(pixels[:, None] - camera.project(node.shape)[:, :2], axis=2).min(1) for node in dropped
             ]
