@@ -9,47 +9,21 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from imagine_models.assembly.inputs import FEATURE_INPUTS, GRAPH_INPUTS, members, without
-from imagine_models.assembly.order import build_order, urgency
-from imagine_models.geometry.turns import CELLS
+from imagine_models.assembly.inputs import members
 from imagine_training.data.examples import PER_PART, SHARD, Example, read_shard
+from imagine_training.lessons.variation import varied
 from imagine_training.networks.poser import CACHE_WIDTH, Context, Poser, Steps, Teacher
 from imagine_training.networks.relations import Question, Relations
 
 POOL = 150_000  # examples held at once; older readings, by a worse extractor, make room
 BUCKETS = np.array([4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 19, 23, 28, 36, 46, 60, 128])  # batches pad to these counts
 BATCHES = 3  # of different part counts in one step, so that no step is all stools
-ABLATION = 0.08  # how often the graph, the features, or both are withheld
 
 
 class PoseNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.relations, self.poser = Relations(), Poser()
-
-
-def _varied(example: Example, rng: np.random.Generator) -> Example:
-    """The example in a fresh order, a little off as real meshes and the network's own samples are."""
-    count, group, kind = len(example["turn"]), example["group"], example["kind"]
-    values, half = example["values"].copy(), example["half"].astype(np.float32)
-    outlines = example["outlines"].astype(np.float32)
-    sizes = outlines[:, CELLS:]
-    shuffle = rng.normal(0, 0.3, count)[group] + 1e-3 * rng.permutation(count)[kind]
-    priority = urgency(sizes, group, values[:, 3:] * (rng.choice((-1, 1)), 1, 1)) + shuffle
-    late = rng.random(count) < 0.25 * (rng.random() < 0.3)  # the search re-places doubtful parts after the others
-    order = build_order(values[:, 3:], half, priority, late[group] if rng.random() < 0.7 else late)
-
-    sloppiness = 0.005 * rng.random() ** 3
-    stretch = np.maximum(1 + rng.normal(0, sloppiness, (count, 1))[group] / sizes.max(1, keepdims=True), 0.8)
-    sizes *= stretch
-    values += rng.normal(0, sloppiness / 2, (count, 6))
-    # The first part's place is only ever a guess, so the others must follow it and not the origin.
-    values[:, 3:] += rng.normal(0, 0.03 * rng.random(), 3) * (abs(values[order[0], 3]) > 0.02, 1, 1)
-    varied = example | {"outlines": outlines, "values": values, "support": example["support"] * stretch[..., None]}
-    varied["member"] = rng.permutation(count)
-    varied = {name: array[order] if name in (*PER_PART, "member") else array for name, array in varied.items()}
-    withheld = (GRAPH_INPUTS, FEATURE_INPUTS, GRAPH_INPUTS + FEATURE_INPUTS, ())[min(int(rng.random() / ABLATION), 3)]
-    return without(varied, withheld)
 
 
 def collate(examples: Sequence[Example], count: int, device: torch.device) -> dict[str, Tensor]:
@@ -124,7 +98,7 @@ class Posing:
         for index in rng.choice(len(self.buckets), BATCHES, p=self.shares / self.shares.sum()):
             count, bucket = self.buckets[index]
             chosen = rng.integers(len(bucket), size=max(self.parts // BATCHES // count, 2))
-            batch = collate([_varied(bucket[row], rng) for row in chosen], count, device)
+            batch = collate([varied(bucket[row], rng) for row in chosen], count, device)
             for name, loss in pose_losses(self.network, batch).items():
                 totals[name].append(loss)
         return {name: torch.stack(losses).sum() / self.parts for name, losses in totals.items()}
