@@ -9,14 +9,16 @@ import json
 import os
 import signal
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from benchmarks.cluster import until
 
+from imagine_models import Progress
 from imagine_models.errors import InputError
 from imagine_models.export.gltf import pack_glb
-from imagine_workers.child import Output, Report
+from imagine_workers.child import Output
 from imagine_workers.messages import Order
 from imagine_workers.records import Piece
 from imagine_workers.settings import Settings
@@ -45,7 +47,7 @@ def model_of(content: bytes) -> bytes:
     return pack_glb({"buffers": [{}]}, content + bytes(-len(content) % 4))
 
 
-def _play(content: bytes, report: Report) -> None:
+def _play(content: bytes, report: Progress) -> None:
     try:
         steps = dict(json.loads(content.partition(b"\n")[0]))
     except (ValueError, TypeError) as error:
@@ -76,7 +78,7 @@ class DrillTasks:
     def __init__(self, settings: Settings, storage: Storage) -> None:
         self._storage = storage
 
-    def run(self, order: Order, report: Report) -> Output:
+    def run(self, order: Order, report: Progress) -> Output:
         job, started = order.job, time.perf_counter()
         if job.kind == "export":
             return Output("{}", {job.request["file"]: json.dumps(job.request).encode()})
@@ -91,7 +93,13 @@ class DrillTasks:
         result["seconds"] = time.perf_counter() - started
         return Output(json.dumps(result), {"model.glb": model_of(content)})
 
-    def _index(self, order: Order, report: Report) -> Output:
+    def cached(self) -> list[str]:
+        return []
+
+    def forget(self, collections: Iterable[str]) -> None:
+        """Nothing is kept between jobs."""
+
+    def _index(self, order: Order, report: Progress) -> Output:
         pieces = []
         for number, upload in enumerate(unpack(self._storage.get(order.job.uploads))["pieces"]):
             pieces.append(piece := Piece(name=upload.name, folder=f"{order.job.new_pieces}/{number}", summary=SUMMARY))

@@ -41,7 +41,7 @@ class Caller:
     def index(self, pile: Path) -> Sample:
         from imagine_models.cores import usable_cores
         from imagine_models.fragments.collection import Collection
-        from imagine_workers.piles import indexed
+        from imagine_models.fragments.intake import indexed
 
         def work() -> None:
             for piece in indexed(uploads_from([pile]), usable_cores()):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from imagine_models.export.assembly import Assembly
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from imagine_models.options import Options
     from imagine_models.runtime import Models
 
+Effort = Literal["fast", "balanced", "thorough"]
 Progress = Callable[[str, float], None]  # is told a stage, and the fraction of the whole that is done
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
+from imagine_models import Effort
 from imagine_models.errors import InputError
 from imagine_models.io.limits import FURTHEST, MAX_PARTS
 from imagine_models.io.upload import decoded
@@ -40,7 +41,7 @@ RigidMatrix = Annotated[Matrix, AfterValidator(_rigid)]
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    effort: Literal["fast", "balanced", "thorough"] = "balanced"
+    effort: Effort = "balanced"
     seed: int = Field(default=0, ge=0, lt=2**32)
     quantities: dict[str, Annotated[int, Field(ge=0, le=MAX_PARTS)]] = Field(
         default={}, description="Copies of a file's parts, or of one part, by name. 0 leaves it out."

@@ -10,7 +10,6 @@ from scipy.spatial.transform import Rotation
 from imagine_models import Progress
 from imagine_models.assembly.solution import Request
 from imagine_models.assembly.solver import solve
-from imagine_models.errors import InputError
 from imagine_models.export.assembly import Assembly
 from imagine_models.export.placed import Placed
 from imagine_models.export.report import placed_parts, report
@@ -49,8 +48,6 @@ def assemble(
 
     tell("measuring", high)
     placed = placed_parts(kit, solution)
-    if not placed:
-        raise InputError("no_parts", f"None of the parts belongs to what {image.name!r} shows.")
     if truth and len(truth) != len(placed):
         detail = f"`reference` has {len(truth)} parts and the answer {len(placed)}; those left over count as wrong."
         kit = replace(kit, notices=(*kit.notices, Notice(code="reference_differs", detail=detail)))

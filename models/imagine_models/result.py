@@ -81,11 +81,6 @@ class MissingPart(Record):
     size: Vector
 
 
-class AlternativeAssembly(Record):
-    confidence: float
-    parts: list[Pose]
-
-
 class Accuracy(Record):
     """Against the reference, after an upright alignment; the longest edge of any part's box is 1."""
 
@@ -124,6 +119,12 @@ class FittedCamera(Record):
     scale: float = Field(description="Pixels that one unit spans at the target.")
     x: float = Field(description="The column on which the target falls.")
     y: float = Field(description="The row on which the target falls.")
+
+
+class AlternativeAssembly(Record):
+    confidence: float
+    parts: list[Pose]
+    camera: FittedCamera
 
 
 class Notice(Record):

@@ -14,6 +14,7 @@ import torch
 from onnx import numpy_helper
 from torch import Tensor, nn
 
+from imagine_models.assembly.inputs import DRAWS
 from imagine_models.assembly.matcher import MATCH_WIDTH
 from imagine_models.assembly.prior import FEATURE_COUNT, FEATURE_WIDTH, NODE_COUNT, NODE_WIDTH, PICTURE_SIZE
 from imagine_models.geometry.turns import CELLS
@@ -56,7 +57,7 @@ class ExportedStep(Exported):
     inputs, outputs = STEP_INPUTS, STEP_OUTPUTS
 
     def forward(self, *tensors: Tensor) -> tuple[Tensor, ...]:
-        context, rest = Context(*tensors[:10]), tensors[10:]
+        context, rest = Context(*tensors[: len(Context._fields)]), tensors[len(Context._fields) :]
         history, sampler = Steps(*rest[:3]), Sampler(Steps(*rest[4:7]), *rest[7:])
         places = torch.arange(history.part.shape[1])
         seen = (torch.arange(rest[4].shape[1]) + rest[3].shape[1])[None, :, None] >= places
@@ -87,7 +88,7 @@ def _traces(relations: Exported) -> dict[str, tuple[Tensor, dict[int, Any]]]:
         traced[f"{prefix}_boxes"] = (torch.rand(samples, length, 9), both)
     traced["cache"], traced["noise"] = (
         (torch.rand(samples, earlier, CACHE_WIDTH), both),
-        (torch.rand(samples, steps, 14), both),
+        (torch.rand(samples, steps, DRAWS), both),
     )
     traced["free"] = (torch.ones(samples, 1, dtype=torch.bool), {0: varies})
     traced["heat"], traced["slack"] = (torch.ones(samples, 1), {0: varies}), (torch.zeros(1), {})

@@ -40,8 +40,8 @@ def fit(
     checkpoint: Path,
     minutes: float,
     rate: float,
-) -> None:
-    """Train until the checkpoint has had `minutes` in all. Mean losses go to a log beside it."""
+) -> int:
+    """Train until the checkpoint has had `minutes` in all, logging beside it. Returns the steps that took."""
     device = next(network.parameters()).device
     optimisers = _optimisers(network, rate)
     groups = [group for optimiser in optimisers for group in optimiser.param_groups]
@@ -58,7 +58,7 @@ def fit(
     # Half precision pays only where the processor has instructions for it.
     fast_half = device.type == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)
     began, saved_at, recent = time.monotonic() - spent, spent, defaultdict(list)
-    rng = np.random.default_rng()
+    rng, first = np.random.default_rng(), step
     weights, averaged = list(network.state_dict().values()), list(average.values())
 
     with Progress(TextColumn(checkpoint.stem), BarColumn(), TimeElapsedColumn(), "{task.description}") as progress:
@@ -88,3 +88,4 @@ def fit(
                 with checkpoint.with_suffix(".jsonl").open("a") as log:
                     print(json.dumps({"step": step, "minutes": round(spent / 60, 1)} | means), file=log)
                 saved_at, recent = spent, defaultdict(list)
+    return step - first

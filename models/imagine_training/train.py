@@ -35,28 +35,41 @@ def _pose_network(start: Path | None) -> PoseNetwork:
     return network
 
 
-def train(run: Path, which: Which, minutes: float, source: Source, start: Path | None, device: str) -> None:
-    """Train one network until `run` holds `minutes` of it, from the model folder `start` or else from scratch."""
+def _open_run(run: Path, start: Path | None) -> None:
+    """A checkpoint overrides the starting weights, so a run can only go on as it was begun."""
+    begun, asked = run / "begun.txt", "without --scratch" if start else "with --scratch"
+    if not begun.exists():
+        run.mkdir(parents=True, exist_ok=True)
+        begun.write_text(asked)
+    if begun.read_text() != asked:
+        raise InputError("invalid_options", f"{run} was begun {begun.read_text()}: go on so, or give another --run.")
+
+
+def train(run: Path, which: Which, minutes: float, source: Source, start: Path | None, device: str) -> int:
+    """Train one network until `run` holds `minutes` of it, from the model folder `start` or else from scratch.
+
+    Returns the steps that this took.
+    """
     if device == "cuda" and not torch.cuda.is_available():
         raise RuntimeError("CUDA was asked for, but torch finds no GPU.")
     on_gpu = device != "cpu" and torch.cuda.is_available()
     where, factor = torch.device("cuda" if on_gpu else "cpu"), GPU_FACTOR if on_gpu else 1
     torch.set_flush_denormal(True)
-    run.mkdir(parents=True, exist_ok=True)
+    _open_run(run, start)
     checkpoint, readings, rate = run / f"{which}.pt", run / "readings", RATES[which] * (RESUMED if start else 1)
-    if which == "extractor":
-        extractor = _extractor(start)
-        if not start and not checkpoint.exists():
-            extractor.backbone.load_pretrained()
-        extractor.to(where, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        lesson = Reading(extractor, source, readings, PICTURES * factor)
-        fit(extractor, lesson.losses, checkpoint, minutes, rate)
-        lesson.flush()
-    elif any(readings.glob("*.npz")):
+    if which == "poser":
+        if not any(readings.glob("*.npz")):
+            raise InputError("no_readings", f"{readings} is empty: train the extractor first, for a minute at least.")
         network = _pose_network(start).to(where)
-        fit(network, Posing(network, readings, PARTS * factor).losses, checkpoint, minutes, rate)
-    else:
-        raise InputError("no_readings", f"{readings} is empty: train the extractor first, for a minute at least.")
+        return fit(network, Posing(network, readings, PARTS * factor).losses, checkpoint, minutes, rate)
+    extractor = _extractor(start)
+    if not start and not checkpoint.exists():
+        extractor.backbone.load_pretrained()
+    extractor.to(where, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    lesson = Reading(extractor, source, readings, PICTURES * factor)
+    steps = fit(extractor, lesson.losses, checkpoint, minutes, rate)
+    lesson.flush()
+    return steps
 
 
 def export_run(run: Path, folder: Path) -> None:

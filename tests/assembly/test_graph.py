@@ -5,12 +5,12 @@ import numpy as np
 from imagine_models.assembly.describe import describe_kit
 from imagine_models.assembly.prior import CENTRE, EXISTS, SIZE
 from imagine_models.assembly.proposer import Proposer
-from imagine_models.assembly.reading import read_picture
+from imagine_models.assembly.reading import extract
 from imagine_models.geometry.mesh import joined
 
 
 def test_trusted_parts_become_certain_nodes_and_are_matched_to_them(chair, photo, models):
-    kit, prior = describe_kit(chair), read_picture(photo, models.extractor).prior
+    kit, prior = describe_kit(chair), extract(photo, models.extractor).prior
     poses = np.linalg.inv([shape.frame_from_mesh for shape in kit.shapes])
     poses[:, :3, 3] /= kit.unit
     trusted = kit.group == np.bincount(kit.group).argmax()

@@ -17,8 +17,8 @@ from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.levels import AT, FACING, MIDDLE, SHARE
 from imagine_models.geometry.mesh import Mesh, joined, rigid
 from imagine_models.geometry.proximity import offset_from_triangle
-from imagine_models.geometry.raster import draw, face_normals
-from imagine_models.geometry.surface import moments, sample_surface
+from imagine_models.geometry.raster import draw
+from imagine_models.geometry.surface import face_normals, moments, sample_surface
 from imagine_models.geometry.winding import wound_outwards
 
 CAMERA = Camera(0.6, 0.3, 0.02, 0.25, 1.0, 90.0, 80.0, 80.0)

@@ -4,7 +4,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from imagine_models.geometry.mesh import rigid
-from imagine_models.geometry.raster import face_normals
+from imagine_models.geometry.surface import face_normals
 from imagine_training.data.furniture import shapes
 from imagine_training.data.furniture.contact import TOUCH, touching
 from imagine_training.data.furniture.posts import post, rail

@@ -53,6 +53,7 @@ def assembly():
     nodes = [Node(10 + i, LABELS[i], CENTRES[i], np.ones(3), CENTRES[i, None], i, "matched") for i in range(6)]
     edges = [Edge(10 + i, 15, "contact") for i in range(5)] + [Edge(11 + i, 12 + i, "identical") for i in range(3)]
     shelf = Node(99, "shelf", np.array([0, 200.0, 0]), np.array([800, 20.0, 500]), np.zeros((1, 3)), None, "dropped")
+    camera = Camera(0.5, 0.3, 0, 1 / 3000, 1, 0.6, 512, 384, (0, 365, 0))
     solution = Solution(
         poses=poses,
         labels=LABELS,
@@ -60,10 +61,10 @@ def assembly():
         confidence=0.8,
         unplaced=(6,),
         missing=(99,),
-        alternatives=(Alternative(rigid(np.eye(3), np.array([0, 0, 100])) @ poses, 0.1),),
+        alternatives=(Alternative(rigid(np.eye(3), np.array([0, 0, 100])) @ poses, 0.1, replace(camera, yaw=-0.7)),),
         initial=StructureGraph((*nodes, shelf), ()),
         refined=StructureGraph(tuple(nodes), tuple(edges)),
-        camera=Camera(0.5, 0.3, 0, 1 / 3000, 1, 0.6, 512, 384, (0, 365, 0)),
+        camera=camera,
         checks=Checks(0.9, 0.9, 0, 0, 0, 0, np.True_),
         warnings=(),
         timings={},
@@ -214,10 +215,13 @@ def test_a_sheet_has_an_inertia_that_simulators_accept(assembly):
     assert 0 < high - middle < low
 
 
-def test_the_overlay_is_drawn_where_the_camera_says_in_the_users_picture(assembly):
-    camera, overlay = assembly.result.camera, Image.open(io.BytesIO(assembly.export("overlay.png")))
+@pytest.mark.parametrize("alternative", [0, 1])
+def test_the_overlay_is_drawn_where_the_camera_says_in_the_users_picture(assembly, alternative):
+    camera = (assembly.result, *assembly.result.alternatives)[alternative].camera
+    overlay = Image.open(io.BytesIO(assembly.export("overlay.png", alternative)))
+    assert camera.yaw == (0.5, -0.7)[alternative]
     assert (camera.width, camera.height, overlay.size) == (2400, 1800, (2048, 1536))
-    corners = np.concatenate(list(posed(assembly).values())).reshape(-1, 3)
+    corners = np.concatenate(list(posed(assembly, alternative).values())).reshape(-1, 3)
     projected = np.column_stack([corners, np.ones(len(corners))]) @ np.transpose(camera.projection)
     pixels = projected[:, :2] / projected[:, 3:] * 2048 / 2400
     drawn = np.argwhere(np.asarray(overlay).min(2) < 255)[:, ::-1]

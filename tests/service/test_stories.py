@@ -156,6 +156,8 @@ def test_pieces_in_different_declared_units_are_brought_into_one(client):
         client, "/v1/collections", files=[("pieces", ("a.3mf", in_millimetres)), ("pieces", ("b.glb", in_metres))]
     )
     assert [piece["unit_scale"] for piece in made["result"]["pieces"]] == pytest.approx([1, 1000])
+    rebuilt = run(client, f"/v1/collections/{made['result']['collection']}/reassemblies")["result"]
+    assert (rebuilt["metres_per_unit"], rebuilt["unit_scales"]) == (0.001, {"b.glb": pytest.approx(1000)})
     preview = scene(client, f"/v1/collections/{made['result']['collection']}/pieces/b.glb")
     assert preview.bounds == pytest.approx(trimesh.load_mesh(FRAGMENTS[1]).bounds, abs=1e-3 * preview.scale)
 

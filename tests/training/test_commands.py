@@ -16,11 +16,18 @@ from imagine_models.runtime import SHIPPED, Models
 from imagine_training.data.folders import find_products
 from imagine_training.data.furniture import generate
 from imagine_training.data.pictures import make_picture
+from imagine_training.evaluation.calibration import calibrate_folder
 
 
 def imagine(*words):
     result = CliRunner().invoke(app, [str(word) for word in words], catch_exceptions=False)
     assert result.exit_code == 0, result.output
+
+
+def refusal(*words):
+    with pytest.raises(InputError) as raised:
+        imagine(*words)
+    return str(raised.value)
 
 
 @pytest.fixture
@@ -47,6 +54,14 @@ def test_both_layouts_are_read_as_they_were_written(own):
             assert np.allclose(
                 [got.vertices.min(0), got.vertices.max(0)], [made.vertices.min(0), made.vertices.max(0)], atol=1e-5
             )
+
+
+def test_a_label_is_a_whole_word_of_a_parts_name(tmp_path):
+    names = {"Armchair_01": None, "Sideboard 3": None, "base/FrontLegs02": "leg", "LEFT_ARM": "arm"}
+    parts = generate(np.random.default_rng(5), "table").parts[:4]
+    (tmp_path / "a.glb").write_bytes(posed_glb(list(names), parts, [np.eye(4)] * 4))
+    labels = find_products(tmp_path)[0].read().labels
+    assert [LABELS[label] if label >= 0 else None for label in labels] == list(names.values())
 
 
 def test_a_picture_belongs_to_the_product_with_the_longest_name_that_fits(tmp_path):
@@ -77,8 +92,13 @@ def test_training_resumes_and_its_export_serves(own, tmp_path, monkeypatch):
     assert first["position"] < -3, "it did not start from the shipped weights"
     imagine("train", "--run", run, "--only", "poser", "--minutes", first["minutes"] + 0.08)
     assert json.loads((run / "poser.jsonl").read_text().splitlines()[-1])["step"] > first["step"]
+    assert "nothing was trained" in refusal("train", "--run", run, "--minutes", 0.01)
+    assert "begun without --scratch" in refusal("train", "--run", run, "--scratch")
 
     imagine("export", "--run", run, "-o", folder, "--calibration", 2)
+    fitted = (folder / "calibration.json").read_bytes()
+    calibrate_folder(folder, 0)
+    assert (folder / "calibration.json").read_bytes() == fitted != (SHIPPED / "calibration.json").read_bytes()
     assert Models.load(folder).info["version"] != Models.load(SHIPPED).info["version"]
     assert b"site-packages" not in (folder / "poser.onnx").read_bytes()
     monkeypatch.setenv("IMAGINE_MODEL_DIR", str(folder))

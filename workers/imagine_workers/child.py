@@ -16,8 +16,9 @@ from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from queue import SimpleQueue
 from threading import Event, Thread
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
+import imagine_models
 from imagine_models.errors import InputError
 from imagine_workers import logs
 from imagine_workers.errors import Unavailable
@@ -45,8 +46,6 @@ log = logging.getLogger(__name__)
 PR_SET_PDEATHSIG = 1
 STEP = 0.01  # finer progress within a stage is not worth a message
 
-Report = Callable[[str, float], None]
-
 
 @dataclass(frozen=True)
 class Output:
@@ -63,14 +62,10 @@ class Tasks(Protocol):
 
     device: str
 
-    def run(self, order: Order, report: Report) -> Output: ...
+    def run(self, order: Order, report: imagine_models.Progress) -> Output: ...
 
-
-@runtime_checkable
-class Caching(Protocol):
-    """Tasks that keep collections in memory between jobs. They cannot see the queue, so they are told of deletions."""
-
-    def cached(self) -> list[str]: ...
+    def cached(self) -> list[str]:
+        """The collections that are in memory. Tasks cannot see the queue, so they are told which to `forget`."""
 
     def forget(self, collections: Iterable[str]) -> None: ...
 
@@ -168,8 +163,7 @@ def main() -> None:
             case Order() as order:
                 with logs.tagged(job_id=order.job.id, request_id=order.job.request_id):
                     send(_run(order, tasks, storage, _Stages(send, stop)))
-            case Forget(collections=gone) if isinstance(tasks, Caching):
+            case Forget(collections=gone):
                 tasks.forget(gone)
                 gc.collect()  # an idle process allocates nothing, so the collector would not come by itself
-        if isinstance(tasks, Caching):
-            send(Holding(collections=tasks.cached()))
+        send(Holding(collections=tasks.cached()))

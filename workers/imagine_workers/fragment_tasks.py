@@ -7,13 +7,15 @@ from io import BytesIO
 
 import numpy as np
 
+from imagine_models import Progress
 from imagine_models.cores import usable_cores
+from imagine_models.export.fragments import laid_out, preview_glb, side_by_side
 from imagine_models.fragments import collection as library
 from imagine_models.fragments.index import PieceIndex
+from imagine_models.fragments.intake import IndexedPiece, indexed
 from imagine_models.geometry.mesh import Mesh
 from imagine_models.io.limits import MAX_PIECES
-from imagine_workers import piles
-from imagine_workers.child import Output, Report
+from imagine_workers.child import Output
 from imagine_workers.collections import check_room, not_found, pieces_named
 from imagine_workers.messages import Order
 from imagine_workers.records import Collection, Piece
@@ -50,7 +52,7 @@ class FragmentTasks:
         for id in collections:
             self._cache.pop(id, None)
 
-    def index(self, order: Order, report: Report) -> Output:
+    def index(self, order: Order, report: Progress) -> Output:
         job = order.job
         assert job.collection
         if order.collection is None and "name" not in job.request:
@@ -59,7 +61,7 @@ class FragmentTasks:
         uploads = unpack(self._storage.get(job.uploads))["pieces"]
         loaded = self._recall(job.collection)
         added: list[Piece] = []
-        for new in piles.indexed(uploads, self._threads, unit, present):
+        for new in indexed(uploads, self._threads, unit, {piece.name: piece.summary["area"] for piece in present}):
             check_room(present + added, [new.name])
             # A ZIP hides how many pieces are to come.
             report("indexing", len(added) / max(len(uploads), len(added) + 10))
@@ -72,32 +74,35 @@ class FragmentTasks:
         result = {"collection": job.collection, "pieces": [{"piece": piece.name, **piece.summary} for piece in added]}
         return Output(json.dumps(result), pieces=added, metres_per_unit=unit)
 
-    def match(self, order: Order, report: Report) -> Output:
+    def match(self, order: Order, report: Progress) -> Output:
         request = MatchRequest.model_validate(order.job.request)
         pile = self._load(_collection(order), report)
         report("matching", 0.1)
         return Output(pile.match(request.query, request.limit).model_dump_json())
 
-    def reassemble(self, order: Order, report: Report) -> Output:
+    def reassemble(self, order: Order, report: Progress) -> Output:
         request, collection = ReassemblyRequest.model_validate(order.job.request), _collection(order)
         reassembly = self._load(collection, report).reassemble(request.pieces, report)
         report("exporting", 1)
         pieces = {piece.name: piece for piece in collection.pieces}
-        reassembly, glb = piles.laid_out(reassembly, lambda name: self._mesh(pieces[name]), collection.metres_per_unit)
+        scales = {name: piece.summary["unit_scale"] for name, piece in pieces.items()}
+        reassembly, glb = laid_out(
+            reassembly, lambda name: self._mesh(pieces[name]), scales, collection.metres_per_unit
+        )
         return Output(reassembly.model_dump_json(), {"model.glb": glb})
 
-    def arrange(self, order: Order, report: Report) -> Output:
+    def arrange(self, order: Order, report: Progress) -> Output:
         request, collection = ArrangementRequest.model_validate(order.job.request), _collection(order)
         report("exporting", 0)
         names = [placed.piece for given in request.objects for placed in given]
         pieces = dict(zip(names, pieces_named(collection, names), strict=True))
-        _, glb = piles.side_by_side(request.objects, lambda name: self._mesh(pieces[name]), collection.metres_per_unit)
+        _, glb = side_by_side(request.objects, lambda name: self._mesh(pieces[name]), collection.metres_per_unit)
         return Output("{}", {"model.glb": glb})
 
-    def _store(self, piece: Piece, new: piles.IndexedPiece) -> None:
+    def _store(self, piece: Piece, new: IndexedPiece) -> None:
         geometry = BytesIO()
         np.savez(geometry, vertices=new.mesh.vertices, faces=new.mesh.faces.astype(np.int32))
-        preview = piles.preview_glb(new, PREVIEW_BUDGET)
+        preview = preview_glb(new, PREVIEW_BUDGET)
         self._storage.put_all(
             {piece.index: new.index.to_bytes(), piece.geometry: geometry.getvalue(), piece.preview: preview}
         )
@@ -114,7 +119,7 @@ class FragmentTasks:
         self._cache[id] = loaded
         return loaded
 
-    def _load(self, collection: Collection, report: Report) -> library.Collection:
+    def _load(self, collection: Collection, report: Progress) -> library.Collection:
         """Bring what is in memory up to the record, which other workers may have changed."""
         report("loading", 0)
         loaded = self._recall(collection.id)

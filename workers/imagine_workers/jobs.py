@@ -9,6 +9,7 @@ Each step is one transaction, and an ended job never changes again.
 import hashlib
 import json
 import logging
+import posixpath
 from collections.abc import Sequence
 from functools import partial
 from math import inf
@@ -275,6 +276,8 @@ class Jobs:
     def _end(self, transaction: Transaction, job: Job, status: Status, **changes: Any) -> Job:
         if job.status == "running" and status != "succeeded":
             self._discard_attempt(transaction, job)
+            if job.kind == "collection" and "name" in job.request:  # the collection that it was to create never will be
+                self._sweeper.note(transaction, posixpath.dirname(job.new_pieces))
         now = transaction.view.now()
         ended = job.but(status=status, ended_at=now, due_at=now + self._settings.retention_seconds, **changes)
         transaction.put(ended, replacing=job)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from imagine_models import pipeline
+from imagine_models import Progress, pipeline
 from imagine_models.errors import InputError
 from imagine_models.io.upload import Upload
 from imagine_models.options import Options
 from imagine_models.result import AssemblyResult
 from imagine_models.runtime import Models
 from imagine_models.warming import warm_up
-from imagine_workers.child import Output, Report
+from imagine_workers.child import Output
 from imagine_workers.fragment_tasks import FragmentTasks
 from imagine_workers.messages import Order
 from imagine_workers.records import RESULT, Job
@@ -27,7 +27,7 @@ class ModelTasks:
         warm_up(self._models)
         self._fragments = FragmentTasks(storage, settings.threads)
 
-    def run(self, order: Order, report: Report) -> Output:
+    def run(self, order: Order, report: Progress) -> Output:
         task = {
             "assembly": self._assemble,
             "preview": self._preview,
@@ -48,7 +48,7 @@ class ModelTasks:
     def _inputs(self, job: Job) -> tuple[dict[str, list[Upload]], Options]:
         return unpack(self._storage.get(job.uploads)), Options.model_validate(job.request)
 
-    def _assemble(self, order: Order, report: Report) -> Output:
+    def _assemble(self, order: Order, report: Progress) -> Output:
         files, options = self._inputs(order.job)
         mask, reference = (next(iter(files[field]), None) for field in ("mask", "reference"))
         assembly = pipeline.assemble(files["parts"], files["image"][0], self._models, options, mask, reference, report)
@@ -58,11 +58,11 @@ class ModelTasks:
         downloads = {"model.glb": assembly.export("model.glb"), "parts.csv": assembly.export("parts.csv")}
         return Output(assembly.result.model_dump_json(), downloads)
 
-    def _preview(self, order: Order, report: Report) -> Output:
+    def _preview(self, order: Order, report: Progress) -> Output:
         files, options = self._inputs(order.job)
         return Output("{}", {"model.glb": pipeline.preview(files["parts"], options)})
 
-    def _export(self, order: Order, report: Report) -> Output:
+    def _export(self, order: Order, report: Progress) -> Output:
         if order.parent is None:
             raise InputError("job_not_found", "The assembly was deleted meanwhile.")
         request = ExportRequest.model_validate(order.job.request)

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from imagine_models import Effort
 from imagine_models.errors import InputError
 from imagine_models.io.names import extension
 from imagine_models.io.paths import SHAPES, files_read
@@ -33,7 +34,7 @@ JsonPath = Annotated[
     Path | None, typer.Option("--json", metavar="FILE", help="Write the result as JSON too; - for standard output.")
 ]
 EffortOption = Annotated[
-    Literal["fast", "balanced", "thorough"] | None,
+    Effort | None,
     typer.Option(metavar="LEVEL", help="fast, balanced (the default) or thorough."),
 ]
 Seed = Annotated[int | None, typer.Option(help="The same seed gives the same answer.")]

@@ -13,11 +13,10 @@ from imagine_api.client import ServiceError
 from imagine_models import Progress
 from imagine_models.errors import InputError
 from imagine_models.io.names import extension, printable
-from imagine_models.io.paths import SHAPES, models_among
+from imagine_models.io.paths import PICTURES, SHAPES, models_among
 from imagine_models.io.upload import is_hidden
 from imagine_models.result import AssemblyResult
 
-PICTURES = {"png", "jpg", "jpeg", "webp", "avif", "heic", "tif", "tiff", "gif", "bmp", "pdf"}
 MODEL, RESULT, STAMP = "model.glb", "result.json", "inputs.sha256"
 ITEMS_OWN_FAULTS = ("timeout", "worker_crashed", "internal_error", "cancelled")  # any other would fail the next too
 

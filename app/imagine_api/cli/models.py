@@ -1,14 +1,15 @@
 """`imagine train`, `export` and `evaluate`."""
 
 import json
-from enum import StrEnum
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal, get_args
 
 import typer
 
 from imagine_api.cli.common import prepare_outputs
+from imagine_models import Effort
+from imagine_models.assembly.stages import Stage
 from imagine_models.errors import InputError
 
 Run = Annotated[Path, typer.Option(help="The folder of checkpoints, logs and training examples.")]
@@ -16,15 +17,6 @@ Boxes = Annotated[
     Path | None, typer.Option(help="PartNet layouts as boxes, in JSON lines.", exists=True, dir_okay=False)
 ]
 RUN = Path("runs/default")
-
-
-class Stage(StrEnum):
-    graph = "graph"
-    features = "features"
-    picture = "picture"
-    search = "search"
-    update = "update"
-    refinement = "refinement"
 
 
 def _need_torch() -> None:
@@ -54,10 +46,12 @@ def train(
 
     settings, source = Settings.load(), Source.gather(boxes, data, leave_out or ())
     start = None if scratch else settings.model_dir or SHIPPED
-    if only != "poser":
-        training.train(run, "extractor", minutes, source, start, settings.device)
-    if only != "extractor":
-        training.train(run, "poser", minutes, source, start, settings.device)
+    networks = [only] if only else get_args(training.Which)
+    if not sum(training.train(run, which, minutes, source, start, settings.device) for which in networks):
+        detail = (
+            f"{run} has had its {minutes:g} minutes, so nothing was trained: give more --minutes, or another --run."
+        )
+        raise InputError("invalid_options", detail)
 
 
 def export(
@@ -84,7 +78,7 @@ def evaluate(
     family: Annotated[str | None, typer.Option(help="With no folder: generate only this family.")] = None,
     boxes: Boxes = None,
     every: Annotated[int, typer.Option(help="Score every Nth case of the folder.", min=1)] = 1,
-    effort: Literal["fast", "balanced", "thorough"] = "balanced",
+    effort: Effort = "balanced",
     seed: Annotated[int, typer.Option(help="Sets the parts' order, poses and unit, and the search.", min=0)] = 0,
     without: Annotated[list[Stage] | None, typer.Option(help="A stage to switch off.")] = None,
     output: Annotated[Path, typer.Option("--output", "-o", help="Gets scores.json and worst.png.")] = Path("out"),
@@ -107,8 +101,7 @@ def evaluate(
     )
     models = load_models()
     warm_up(models)
-    stages: frozenset[Any] = frozenset(stage.value for stage in without or ())
-    request = Request(effort, seed, without=stages)
+    request = Request(effort, seed, without=frozenset(without or ()))
     trials = [run_trial(case, models, request) for case in track(chosen, "Scoring", console=Console(stderr=True))]
 
     summary = report.summary(trials)

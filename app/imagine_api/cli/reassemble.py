@@ -60,18 +60,19 @@ def _here(uploads: list[Upload], new_bar: NewBar) -> tuple["Reassembly", bytes]:
     progress = new_bar()
     progress("loading", 0)
     from imagine_models.cores import usable_cores
+    from imagine_models.export.fragments import laid_out
     from imagine_models.fragments.collection import Collection
-    from imagine_workers.piles import indexed, laid_out
+    from imagine_models.fragments.intake import indexed
     from imagine_workers.settings import Settings
 
     threads = Settings.load().threads or usable_cores()
-    pile, meshes, metres_per_unit = Collection({}, threads), {}, None
+    pile, meshes, scales, metres_per_unit = Collection({}, threads), {}, {}, None
     for piece in indexed(uploads, threads):
         pile.add(piece.name, piece.index)
-        meshes[piece.name], metres_per_unit = piece.mesh, piece.metres_per_unit
+        meshes[piece.name], scales[piece.name], metres_per_unit = piece.mesh, piece.unit_scale, piece.metres_per_unit
         progress("indexing", len(meshes) / max(len(uploads), len(meshes) + 1))  # a ZIP hides how many are to come
     progress("indexing", 1)
-    return laid_out(pile.reassemble(progress=new_bar()), meshes.__getitem__, metres_per_unit)
+    return laid_out(pile.reassemble(progress=new_bar()), meshes.__getitem__, scales, metres_per_unit)
 
 
 def _on_server(uploads: list[Upload], new_bar: NewBar, server: str, key: str | None) -> tuple["Reassembly", bytes]:

@@ -14,7 +14,7 @@ from imagine_models.geometry.mesh import Array
 from imagine_models.geometry.proximity import transformed
 from imagine_models.geometry.raster import INNER
 
-LENS = 10
+LENS_SIZE = 10
 LINES_USED = 900  # a steady sample of a drawing's lines fits as well as all of them
 LINE_WEIGHT = 0.07  # per squared pixel; small, since neighbouring line points err together
 # How far each number of the lens is expected to stray from the extractor's guess, and the range that it may take.
@@ -29,18 +29,18 @@ def add_picture(
 ) -> None:
     """Add each drawn line's pull to `system` (n, n + 1), the normal equations with their right side.
 
-    Lines farther than about `reach` pixels from the picture's count for little. If n is LENS, the parts stay put.
+    Lines farther than about `reach` pixels from the picture's count for little. If n is LENS_SIZE, the parts stay put.
     """
     count = paint(surfaces, poses, lens, canvas)
     nearness, face, lines, nearest, seen = canvas.nearness, canvas.face, canvas.lines, evidence.nearest, evidence.lines
     matrix = stretched(lens)
-    inverse, slopes = np.linalg.inv(matrix), np.empty((LENS, 4, 4))
-    for k in range(LENS):
+    inverse, slopes = np.linalg.inv(matrix), np.empty((LENS_SIZE, 4, 4))
+    for k in range(LENS_SIZE):
         nudged = lens.copy()
         nudged[k] += 1e-5
         slopes[k] = (stretched(nudged) - matrix) / 1e-5
-    stride, row, places = 1 + count // LINES_USED, np.zeros(LENS + 6), np.arange(LENS + 6)
-    used = LENS if len(system) == LENS else LENS + 6
+    stride, row, places = 1 + count // LINES_USED, np.zeros(LENS_SIZE + 6), np.arange(LENS_SIZE + 6)
+    used = LENS_SIZE if len(system) == LENS_SIZE else LENS_SIZE + 6
     for index in range(0, count, stride):
         axis, i, j, side = lines[index, 0], lines[index, 1], lines[index, 2], lines[index, 3]
         u, v, target = j + 1 - 0.5 * axis, i + 0.5 + 0.5 * axis, nearest[axis, side, i, j]
@@ -54,16 +54,16 @@ def add_picture(
         x, y, z = transformed(inverse, u, v, near)
         x, y, z = x / shrink, y / shrink, z / shrink
         a, b, c = nx * shrink, ny * shrink, -(nx * u + ny * v) * shrink
-        for k in range(LENS):
+        for k in range(LENS_SIZE):
             su, sv, _ = transformed(slopes[k], x, y, z)
             row[k] = a * su + b * sv + c * (slopes[k, 3, 0] * x + slopes[k, 3, 1] * y + slopes[k, 3, 2] * z)
         part = surfaces.owner[face[i, j]]
         for k in range(3):
-            row[LENS + k] = a * matrix[0, k] + b * matrix[1, k] + c * matrix[3, k]
-            places[LENS + k], places[LENS + 3 + k] = LENS + 6 * part + k, LENS + 6 * part + 3 + k
+            row[LENS_SIZE + k] = a * matrix[0, k] + b * matrix[1, k] + c * matrix[3, k]
+            places[LENS_SIZE + k], places[LENS_SIZE + 3 + k] = LENS_SIZE + 6 * part + k, LENS_SIZE + 6 * part + 3 + k
         x, y, z = x - poses[part, 0, 3], y - poses[part, 1, 3], z - poses[part, 2, 3]
-        a, b, c = row[LENS], row[LENS + 1], row[LENS + 2]
-        row[LENS + 3], row[LENS + 4], row[LENS + 5] = y * c - z * b, z * a - x * c, x * b - y * a
+        a, b, c = row[LENS_SIZE], row[LENS_SIZE + 1], row[LENS_SIZE + 2]
+        row[LENS_SIZE + 3], row[LENS_SIZE + 4], row[LENS_SIZE + 5] = y * c - z * b, z * a - x * c, x * b - y * a
         add_row(system, places, row, used, nx * du + ny * dv, weight)
 
 
@@ -80,11 +80,11 @@ def add_row(system: Array, places: Array, row: Array, used: int, residual: float
 @njit(cache=True, nogil=True)
 def solve_step(system: Array, lens: Array, expected: Array, doubt: Array) -> Array:
     """Move `lens`, which is held within about `doubt` of the `expected` one, and return the steps of all unknowns."""
-    for k in range(LENS):
+    for k in range(LENS_SIZE):
         system[k, k] += doubt[k] ** -2
         system[k, len(system)] += (expected[k] - lens[k]) / doubt[k] ** 2
     step = np.linalg.solve(system[:, :-1], system[:, -1].copy())
-    for k in range(LENS):
+    for k in range(LENS_SIZE):
         lens[k] = min(max(lens[k] + step[k], LENS_LEAST[k]), LENS_MOST[k])
     return step
 
@@ -97,7 +97,7 @@ def fit_lenses(
     canvas, lenses, expected = new_canvas(surfaces, len(evidence.gain)), lenses.copy(), guess.copy()
     for index in range(len(poses)):
         for reach in reaches:
-            system = np.zeros((LENS, LENS + 1))
+            system = np.zeros((LENS_SIZE, LENS_SIZE + 1))
             add_picture(surfaces, evidence, poses[index], lenses[index], reach, canvas, system)
             expected[0] = lenses[index, 0]
             solve_step(system, lenses[index], expected, doubt)

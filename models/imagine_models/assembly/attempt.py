@@ -19,7 +19,9 @@ from imagine_models.assembly.reading import Reading
 from imagine_models.assembly.scene import Scene, build_scene
 from imagine_models.assembly.search import BUDGETS, Budget, Search
 from imagine_models.assembly.solution import Request
+from imagine_models.assembly.stages import Stage
 from imagine_models.errors import InputError
+from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.mesh import Array, Mesh, moved, rigid
 from imagine_models.runtime import Models
 
@@ -76,6 +78,13 @@ class Attempt:
         poses[:, :3, 3] -= origin * kit.unit
         return poses, origin
 
+    def world_camera(self, row: int, origin: Array) -> Camera:
+        """A candidate's camera in the extractor's crop, for its `world_poses` and their origin."""
+        judge = self.search.judge
+        unit = judge.scene.kit.unit
+        yaw, pitch, roll, perspective, keystone, scale, x, y = map(float, judge.camera(self.pool[[row]]))
+        return Camera(yaw, pitch, roll, perspective / unit, keystone, scale / unit, x, y, tuple(-origin * unit))
+
 
 def only(request: Request, parts: Array) -> Request:
     """The request for some of its parts, which are numbered afresh."""
@@ -86,7 +95,7 @@ def _budget(request: Request, count: int, device: str) -> Budget:
     budget = BUDGETS[request.effort].for_parts(count)
     if device == "cuda":
         budget = replace(budget, batches=1, samples=budget.batches * budget.samples)
-    return replace(budget, rounds=()) if "search" in request.without else budget
+    return replace(budget, rounds=()) if Stage.search in request.without else budget
 
 
 def _origin(given: Array, pinned: Array, proposer: Proposer) -> Array:
@@ -104,9 +113,9 @@ def _origin(given: Array, pinned: Array, proposer: Proposer) -> Array:
 def _prepare(scene: Scene, reading: Reading, models: Models, request: Request, clock: Clock) -> tuple[Search, Array]:
     kit, count = scene.kit, len(scene.kit.shapes)
     with clock.stage("match", 0.15):
-        blind = "picture" in request.without
-        withheld = GRAPH_INPUTS * (blind or "graph" in request.without)
-        withheld += FEATURE_INPUTS * (blind or "features" in request.without)
+        blind = Stage.picture in request.without
+        withheld = GRAPH_INPUTS * (blind or Stage.graph in request.without)
+        withheld += FEATURE_INPUTS * (blind or Stage.features in request.without)
         proposer = Proposer(models, kit, reading.prior, withheld)
         judge = Judge(scene, reading, gather_evidence(reading), proposer.matching.diagonal, trust=float(not blind))
 

@@ -12,8 +12,7 @@ from imagine_models.assembly.physics import TOUCHING, Contacts, contacts_of, foo
 from imagine_models.assembly.scene import REACH, Scene
 from imagine_models.assembly.solution import Checks
 from imagine_models.geometry.mesh import Array, moved
-from imagine_models.geometry.raster import face_normals
-from imagine_models.geometry.surface import sample_surface
+from imagine_models.geometry.surface import face_normals, sample_surface
 
 SMALLEST_OBJECT = 400  # pixels of the crop; with fewer, the picture shows nothing to agree with
 DENSE = 8000  # samples a part: where two surfaces cross, some pair of them lies well within TOUCHING

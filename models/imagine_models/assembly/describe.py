@@ -9,8 +9,7 @@ import numpy as np
 from imagine_models.geometry.frame import best_axes
 from imagine_models.geometry.levels import FACING, find_levels
 from imagine_models.geometry.mesh import Array, Mesh, rigid
-from imagine_models.geometry.raster import face_normals
-from imagine_models.geometry.surface import moments, sample_surface
+from imagine_models.geometry.surface import face_normals, moments, sample_surface
 from imagine_models.geometry.turns import CELLS, TURNED, occupancy
 
 SAMPLES = 32768  # so many that the grid hardly depends on how the part was meshed
@@ -22,7 +21,7 @@ COMPASS = np.array([step for step in product((-1, 0, 1), repeat=3) if any(step)]
 
 
 @dataclass(frozen=True)
-class Shape:
+class PartDescription:
     """A part in its own frame, which is centred on its box.
 
     `support` (26, 3) are its outermost vertices, from which any turned bounding box follows. `spread` (3,) holds the
@@ -40,14 +39,14 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Kit:
+class KitDescription:
     """Parts described together, with lengths in `unit`: the longest edge of any part's box.
 
     `outlines` (N, CELLS + 3) holds each part's grid and size. `kind` is the first part that is identical to each, and
     `group` the first that is identical or its mirror image. `round_axes` (N, 3) is zero for a part that is not round.
     """
 
-    shapes: tuple[Shape, ...]
+    shapes: tuple[PartDescription, ...]
     unit: float
     outlines: Array
     support: Array
@@ -57,7 +56,7 @@ class Kit:
     round_axes: Array
 
 
-def describe(mesh: Mesh, samples: int = SAMPLES) -> Shape:
+def describe(mesh: Mesh, samples: int = SAMPLES) -> PartDescription:
     vertices, faces = np.ascontiguousarray(mesh.vertices, float), np.ascontiguousarray(mesh.faces, np.int64)
     normals, areas = face_normals(vertices, faces)
     points, on_face = sample_surface(vertices, faces, areas, samples)
@@ -74,7 +73,7 @@ def describe(mesh: Mesh, samples: int = SAMPLES) -> Shape:
     points = points @ axes.T - centre
     grid, turned_on = occupancy(points, size), _round_axis(local, size, spread)
     levels = find_levels(points, (normals @ axes.T)[on_face], size)
-    return Shape(rigid(axes, -centre), size, grid, levels, support, spread, areas.sum(), turned_on)
+    return PartDescription(rigid(axes, -centre), size, grid, levels, support, spread, areas.sum(), turned_on)
 
 
 def _round_axis(local: Array, size: Array, spread: Array) -> int:
@@ -91,7 +90,7 @@ def _round_axis(local: Array, size: Array, spread: Array) -> int:
     return axis if excess[axis] < 1.12 and fills else -1
 
 
-def describe_kit(meshes: Sequence[Mesh], samples: int = SAMPLES) -> Kit:
+def describe_kit(meshes: Sequence[Mesh], samples: int = SAMPLES) -> KitDescription:
     described = {mesh: describe(mesh, samples) for mesh in dict.fromkeys(meshes)}
     shapes = tuple(described[mesh] for mesh in meshes)
     unit = float(max(shape.size.max() for shape in shapes))
@@ -112,7 +111,7 @@ def describe_kit(meshes: Sequence[Mesh], samples: int = SAMPLES) -> Kit:
         if errors.min() < SAME_GRID:
             kind[part] = firsts[errors.argmin()]
     round_axes = np.eye(4, 3)[[shape.round_axis for shape in shapes]]
-    return Kit(shapes, unit, outlines, support, levels, kind, group, round_axes)
+    return KitDescription(shapes, unit, outlines, support, levels, kind, group, round_axes)
 
 
 def outline_distances(outline: Array, others: Array) -> Array:

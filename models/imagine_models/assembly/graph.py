@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from imagine_models.assembly.describe import SAME_GRID, Kit
+from imagine_models.assembly.describe import SAME_GRID, KitDescription
 from imagine_models.assembly.labels import LABELS
 from imagine_models.assembly.physics import TOUCHING, Contacts, masses, mirror_partners
 from imagine_models.assembly.placement import upright_boxes
@@ -65,7 +65,7 @@ def _in_diagonals(low: Array, high: Array) -> tuple[Array, Array, Array, float]:
     return ((low + high) / 2 - middle) / diagonal, (high - low) / diagonal, middle, diagonal
 
 
-def updated_prior(prior: Prior, kit: Kit, poses: Array, labels: Array, trusted: Array) -> Prior:
+def updated_prior(prior: Prior, kit: KitDescription, poses: Array, labels: Array, trusted: Array) -> Prior:
     """The graph with each `trusted` part in place of the node that it fills, or else of an unlikely one.
 
     The other parts can then be matched only to what the picture shows and nothing explains yet.

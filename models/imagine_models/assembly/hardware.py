@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from imagine_models.assembly.describe import Kit
+from imagine_models.assembly.describe import KitDescription
 from imagine_models.assembly.labels import LABELS
 from imagine_models.geometry.holes import Hole, find_holes
 from imagine_models.geometry.mesh import Array, Mesh, moved, rigid
@@ -27,7 +27,7 @@ class Fastener:
     headed: bool
 
 
-def fasteners(kit: Kit, labels: Array) -> Array:
+def fasteners(kit: KitDescription, labels: Array) -> Array:
     """Which parts (N,) are small turned pins, and not what the network takes for stubby legs or bar handles."""
     sizes = np.array([shape.size for shape in kit.shapes]) / kit.unit
     length, width = (sizes * kit.round_axes).max(1), (sizes * (1 - kit.round_axes)).max(1)
@@ -59,7 +59,7 @@ def _merit(pin: Fastener, host: int, hole: Hole, holes: Sequence[tuple[int, Hole
     return (leads_on - 2 * meets if pin.headed else meets) - abs(np.log(hole.radius / pin.radius))
 
 
-def fill_holes(meshes: Sequence[Mesh], kit: Kit, poses: Array, loose: Array) -> dict[int, Array]:
+def fill_holes(meshes: Sequence[Mesh], kit: KitDescription, poses: Array, loose: Array) -> dict[int, Array]:
     """Poses for those `loose` fasteners that find a free hole of their size in the other parts, as posed."""
     framed = [
         Mesh(moved(mesh.vertices, shape.frame_from_mesh) / kit.unit, mesh.faces)

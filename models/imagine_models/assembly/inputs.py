@@ -9,6 +9,7 @@ from imagine_models.geometry.mesh import Array
 
 GRAPH_INPUTS = ("label", "matches", "nodes")
 FEATURE_INPUTS = ("features", "box")
+DRAWS = 14  # random numbers for one step: the part, its turn, and for each of six values a component and a place in it
 
 
 def picture_inputs(prior: Prior, matching: Matching) -> dict[str, Array]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from imagine_models.assembly.alignment import LENS, add_row
+from imagine_models.assembly.alignment import LENS_SIZE, add_row
 from imagine_models.assembly.feeling import SNUG, press, relate
 from imagine_models.assembly.physics import ON_FLOOR, Contacts, masses, mirror_partners, spanning_tree
 from imagine_models.assembly.scene import PADS, REACH, Bodies
@@ -31,7 +31,7 @@ def _spring(
         places, values, used = np.empty(18, np.int64), np.empty(18), 0
         for k in range(18):
             if rows[k] != 0:
-                places[used], values[used] = LENS + 6 * parts[k // 6] + k % 6, rows[k]
+                places[used], values[used] = LENS_SIZE + 6 * parts[k // 6] + k % 6, rows[k]
                 used += 1
         add_row(system, places, values, used, residual, stiffness / (1 + (residual / span) ** 2) ** 2)
     rows[:] = 0

@@ -3,28 +3,28 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from imagine_models.assembly.describe import Kit
+from imagine_models.assembly.describe import KitDescription
 from imagine_models.geometry.mesh import Array, rigid
 from imagine_models.geometry.turns import TURNS, nearest_turn
 
 EVERY = slice(None)
 
 
-def upright_boxes(kit: Kit, rotations: Array, parts: Array | slice = EVERY) -> tuple[Array, Array]:
+def upright_boxes(kit: KitDescription, rotations: Array, parts: Array | slice = EVERY) -> tuple[Array, Array]:
     """Centres and half sizes (..., N, 3) of the upright boxes of the parts turned by `rotations` (..., N, 3, 3)."""
     turned = rotations @ kit.support[parts].transpose(0, 2, 1)
     low, high = turned.min(-1), turned.max(-1)
     return (low + high) / 2, (high - low) / 2
 
 
-def to_poses(kit: Kit, turns: Array, values: Array, parts: Array | slice = EVERY) -> Array:
+def to_poses(kit: KitDescription, turns: Array, values: Array, parts: Array | slice = EVERY) -> Array:
     """Poses (..., N, 4, 4) from turns (..., N) and values (..., N, 6): a rotation vector, then a centre."""
     tilts = Rotation.from_rotvec(values[..., :3].reshape(-1, 3).astype(float)).as_matrix()
     rotations = tilts.reshape(*turns.shape, 3, 3) @ TURNS[turns]
     return rigid(rotations, values[..., 3:] - upright_boxes(kit, rotations, parts)[0])
 
 
-def from_poses(kit: Kit, poses: Array) -> tuple[Array, Array]:
+def from_poses(kit: KitDescription, poses: Array) -> tuple[Array, Array]:
     """The inverse of `to_poses`, but that a round part's spin about its own axis, which means nothing, is dropped."""
     rotations = poses[..., :3, :3]
     turns = nearest_turn(rotations)

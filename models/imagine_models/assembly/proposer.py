@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from imagine_models.assembly.describe import Kit
+from imagine_models.assembly.describe import KitDescription
 from imagine_models.assembly.energy import LIKELIHOOD
 from imagine_models.assembly.graph import updated_prior
-from imagine_models.assembly.inputs import members, picture_inputs, without
+from imagine_models.assembly.inputs import DRAWS, members, picture_inputs, without
 from imagine_models.assembly.matcher import match
 from imagine_models.assembly.order import build_order, urgency
 from imagine_models.assembly.placement import from_poses, to_poses, upright_boxes
@@ -45,7 +45,7 @@ class Drafts:
 class Proposer:
     """The networks, asked about one kit and what a picture shows, less the inputs that are `withheld`."""
 
-    def __init__(self, models: Models, kit: Kit, prior: Prior, withheld: tuple[str, ...] = ()) -> None:
+    def __init__(self, models: Models, kit: KitDescription, prior: Prior, withheld: tuple[str, ...] = ()) -> None:
         self.models, self.kit, self.prior, self.withheld = models, kit, prior, withheld
         self.matching = match(kit.outlines, kit.group, prior)
         picture = without(picture_inputs(prior, self.matching), withheld)
@@ -93,7 +93,7 @@ class Proposer:
         drafts, placed, strain = drafts[plan], (poses * ~loose[..., None, None])[plan], np.zeros(len(plan))
         for step in range(kept.min(), poses.shape[1]):
             rows = np.flatnonzero(kept[plan] <= step)
-            noise = rng.uniform(1e-3, 1 - 1e-3, (len(rows), 1, 14)).astype(np.float32)
+            noise = rng.uniform(1e-3, 1 - 1e-3, (len(rows), 1, DRAWS)).astype(np.float32)
             heat = rng.choice(HEATS, (len(rows), 1)).astype(np.float32)
             if guide:  # copies compare best if they place the same part
                 noise[..., 0], heat = np.repeat(noise[::copies, :, 0], copies, 0), np.repeat(heat[::copies], copies, 0)
@@ -124,7 +124,7 @@ class Proposer:
         count = len(drafts.part)
         rows, noise, heat = draw or (
             np.arange(count),
-            np.full((count, stop - start, 14), 0.5, np.float32),
+            np.full((count, stop - start, DRAWS), 0.5, np.float32),
             np.ones((count, 1), np.float32),
         )
         feed = {

@@ -1,6 +1,6 @@
 """Finding the object in a picture and running the prior extractor on it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
@@ -42,8 +42,7 @@ class Crop:
 
     def uncut(self, camera: Camera) -> Camera:
         """A camera of the crop as one of the whole picture."""
-        zoom = self.side / PICTURE_SIZE
-        return replace(camera, scale=camera.scale * zoom, x=self.left + camera.x * zoom, y=self.top + camera.y * zoom)
+        return camera.reframed(self.side / PICTURE_SIZE, self.left, self.top)
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ def bounding_box(pixels: Array) -> Array:
     return np.array([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1], float)
 
 
-def read_picture(picture: Picture, extractor: Network) -> Reading:
+def extract(picture: Picture, extractor: Network) -> Reading:
     pixels, outline = picture.pixels, None
     crop = Crop.around(np.array([0, 0, pixels.shape[1], pixels.shape[0]]), 1.0)
     if picture.mask is not None:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from imagine_models.assembly.alignment import LENS, LENS_DOUBT, add_picture, solve_step
+from imagine_models.assembly.alignment import LENS_DOUBT, LENS_SIZE, add_picture, solve_step
 from imagine_models.assembly.appearance import new_canvas
 from imagine_models.assembly.energy import Candidates, Judge
 from imagine_models.assembly.joints import add_contacts, add_ends, add_flush, add_symmetry
@@ -20,9 +20,9 @@ def refine(judge: Judge, start: Candidates, pinned: Array, reaches: Array) -> tu
     scene, evidence, poses, lens = judge.scene, judge.evidence, start.poses[0].copy(), start.lenses[0].copy()
     count, heed = len(poses), judge.heed(start.looks[0])
     canvas = new_canvas(scene.surfaces, len(evidence.gain))
-    unknowns, travelled = np.arange(LENS, LENS + 6 * count), np.zeros((count, 6))
+    unknowns, travelled = np.arange(LENS_SIZE, LENS_SIZE + 6 * count), np.zeros((count, 6))
     for reach in reaches:
-        system = np.zeros((LENS + 6 * count, LENS + 6 * count + 1))
+        system = np.zeros((LENS_SIZE + 6 * count, LENS_SIZE + 6 * count + 1))
         add_picture(scene.surfaces, evidence, poses, lens, reach, canvas, system)
         system *= heed
         system[unknowns, unknowns] += np.where(pinned[:, None], HELD, ANCHOR).ravel()
@@ -33,7 +33,7 @@ def refine(judge: Judge, start: Candidates, pinned: Array, reaches: Array) -> tu
         add_ends(scene.bodies, poses, contacts, system)
         add_flush(scene.bodies, poses, from_poses(scene.kit, poses)[1][:, :3].copy(), contacts, system)
         step = (
-            solve_step(system, lens, np.append(lens[0], judge.guess[1:]), LENS_DOUBT)[LENS:].reshape(count, 6)
+            solve_step(system, lens, np.append(lens[0], judge.guess[1:]), LENS_DOUBT)[LENS_SIZE:].reshape(count, 6)
             * ~pinned[:, None]
         )
         travelled += step

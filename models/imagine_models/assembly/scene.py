@@ -8,11 +8,10 @@ from typing import NamedTuple
 import fast_simplification
 import numpy as np
 
-from imagine_models.assembly.describe import Kit, Shape, describe_kit
+from imagine_models.assembly.describe import KitDescription, PartDescription, describe_kit
 from imagine_models.geometry.mesh import Array, Mesh, joined, moved
 from imagine_models.geometry.proximity import nearest_faces, spread_out
-from imagine_models.geometry.raster import face_normals
-from imagine_models.geometry.surface import moments, sample_surface
+from imagine_models.geometry.surface import face_normals, moments, sample_surface
 from imagine_models.geometry.winding import wound_outwards
 
 FACE_BUDGET = 4000  # for the whole kit: about where triangles cost as much as the picture's pixels
@@ -67,7 +66,7 @@ class Bodies(NamedTuple):
 
 @dataclass(frozen=True)
 class Scene:
-    kit: Kit
+    kit: KitDescription
     surfaces: Surfaces
     bodies: Bodies
 
@@ -84,7 +83,7 @@ def _welded(mesh: Mesh, cell: Array | float) -> Mesh:
     return Mesh(mesh.vertices[first[order]], faces[kept]) if len(kept) else mesh
 
 
-def _light(mesh: Mesh, shape: Shape, unit: float, budget: int) -> Mesh:
+def _light(mesh: Mesh, shape: PartDescription, unit: float, budget: int) -> Mesh:
     """The part in its frame, wound outwards, with as near to `budget` faces as leaves its shape alone."""
     half = shape.size / unit / 2
     light = Mesh(moved(mesh.vertices, shape.frame_from_mesh) / unit, mesh.faces)

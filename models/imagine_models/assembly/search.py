@@ -7,12 +7,13 @@ from functools import partial
 
 import numpy as np
 
+from imagine_models import Effort
 from imagine_models.assembly.comparison import distinct
 from imagine_models.assembly.energy import Candidates, Judge
 from imagine_models.assembly.moves import geometric_moves, loose_sets
 from imagine_models.assembly.proposer import Proposer
 from imagine_models.assembly.refine import refine
-from imagine_models.assembly.solution import Effort, Stage
+from imagine_models.assembly.stages import Stage
 from imagine_models.geometry.mesh import Array
 
 SAME, DIFFERENT = 0.012, 0.06  # how far some part must move, in the kit's unit, for a new candidate, or a new idea
@@ -47,7 +48,7 @@ class Budget:
 
 BUDGETS: dict[Effort, Budget] = {
     "fast": Budget(2, 16, 2, (2,), 1, 28, 0),
-    "balanced": Budget(4, 64, 14, (6, 4, 4, 2, 2), 5, 110, 2),
+    "balanced": Budget(4, 64, 14, (6, 4, 2, 2, 2), 5, 110, 2),
     "thorough": Budget(24, 64, 64, (24, 16, 16, 12, 12, 8, 8, 8, 4, 4, 4, 4), 8, 200, 4),
 }
 
@@ -72,7 +73,7 @@ class Search:
         pool = Candidates.together(pool, *threads.map(self._settle, leaders)).ranked()
         for index, width in enumerate(self.budget.rounds):
             progress((index + 1) / (len(self.budget.rounds) + 1))
-            informed = index > 0 and "update" not in self.without
+            informed = index > 0 and Stage.update not in self.without
             improve = partial(self._improve, self._informed(pool) if informed else self.proposer)
             leaders = self._leaders(pool, width, DIFFERENT)
             pool = Candidates.together(pool, *threads.map(improve, leaders, rng.spawn(width))).ranked()
@@ -115,7 +116,7 @@ class Search:
 
     def _polished(self, candidates: Candidates, reaches: Array) -> Candidates:
         judge = self.judge
-        if "refinement" in self.without:
+        if Stage.refinement in self.without:
             return candidates
         refined = [refine(judge, candidates[[row]], self.pinned, reaches) for row in range(len(candidates))]
         poses, lenses = (np.array(column) for column in zip(*refined, strict=True))

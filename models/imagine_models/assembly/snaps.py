@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from imagine_models.assembly.describe import Kit
+from imagine_models.assembly.describe import KitDescription
 from imagine_models.geometry.levels import AT, MIDDLE
 from imagine_models.geometry.mesh import Array
 from imagine_models.geometry.turns import TURNS, nearest_turn
@@ -12,7 +12,7 @@ from imagine_models.geometry.turns import TURNS, nearest_turn
 USUAL, LEAST = 0.05, 0.006  # lengths of a slide, in the kit's unit; refinement makes shorter ones
 
 
-def _planes(kit: Kit, poses: Array, centres: Array, half: Array) -> list[tuple[Array, Array]]:
+def _planes(kit: KitDescription, poses: Array, centres: Array, half: Array) -> list[tuple[Array, Array]]:
     """The parts' faces along each axis, then their centre lines: where they lie (N, 3, k), and how much they count."""
     inner = np.einsum("nab,nblk->knal", TURNS[nearest_turn(poses[:, :3, :3])], kit.levels)
     outer = half[..., None] * (-1, 1)
@@ -22,7 +22,13 @@ def _planes(kit: Kit, poses: Array, centres: Array, half: Array) -> list[tuple[A
 
 
 def snaps(
-    kit: Kit, poses: Array, centres: Array, half: Array, sets: list[Array], tries: int, rng: np.random.Generator
+    kit: KitDescription,
+    poses: Array,
+    centres: Array,
+    half: Array,
+    sets: list[Array],
+    tries: int,
+    rng: np.random.Generator,
 ) -> Iterator[Array]:
     """Assemblies in each of which one of the `sets` has slid, left and right mirroring each other."""
     planes, made = _planes(kit, poses, centres, half), set()

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from imagine_models import Effort
+from imagine_models.assembly.stages import Stage
 from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.mesh import Array
-
-Effort = Literal["fast", "balanced", "thorough"]
-Stage = Literal["graph", "features", "picture", "search", "update", "refinement"]
 
 
 @dataclass(frozen=True)
@@ -26,10 +25,7 @@ class Picture:
 
 @dataclass(frozen=True)
 class Request:
-    """`pinned` holds parts, by index, at poses (4, 4). With `allow_spare`, parts that do not belong stay unplaced.
-
-    `without` switches stages off, to measure what each is worth.
-    """
+    """`pinned` holds parts, by index, at poses (4, 4). With `allow_spare`, parts that do not belong stay unplaced."""
 
     effort: Effort = "balanced"
     seed: int = 0
@@ -90,6 +86,7 @@ class Checks:
 class Alternative:
     poses: Array
     confidence: float
+    camera: Camera
 
 
 @dataclass(frozen=True)

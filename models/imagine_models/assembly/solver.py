@@ -14,10 +14,9 @@ from imagine_models.assembly.confidence import confidences, rival_chances
 from imagine_models.assembly.graph import structure_graphs
 from imagine_models.assembly.inventory import missing_nodes, without_spares
 from imagine_models.assembly.labels import LABELS
-from imagine_models.assembly.reading import read_picture
+from imagine_models.assembly.reading import extract
 from imagine_models.assembly.scene import build_scene
 from imagine_models.assembly.solution import Alternative, Notice, Picture, Request, Solution, StructureGraph
-from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.mesh import Array, Mesh
 from imagine_models.runtime import Models
 
@@ -35,7 +34,7 @@ def solve(
     """Pose meshes, which share one unit, as the picture shows them. The same arguments give the same answer."""
     clock, asked = Clock(progress) if progress else Clock(), request or Request()
     with ThreadPoolExecutor(models.threads) as threads:
-        reads, builds = threads.submit(read_picture, picture, models.extractor), threads.submit(build_scene, meshes)
+        reads, builds = threads.submit(extract, picture, models.extractor), threads.submit(build_scene, meshes)
         with clock.stage("extract", 0.0):
             reading = reads.result()
         with clock.stage("describe", 0.05):
@@ -55,7 +54,7 @@ def solve(
 def conclude(found: Attempt, models: Models) -> Solution:
     """The best candidate, with its graphs, checks, confidence and alternatives."""
     judge, pool = found.search.judge, found.pool
-    scene, best, unit = judge.scene, pool.poses[0], judge.scene.kit.unit
+    scene, best = judge.scene, pool.poses[0]
     poses, origin = found.world_poses(0)
     contacts = confirmed_contacts(scene, best)
     names = np.where(found.searched, found.search.proposer.labels, LABELS.index("hardware"))
@@ -66,10 +65,9 @@ def conclude(found: Attempt, models: Models) -> Solution:
 
     rivals = distinct(scene.bodies, pool.poses, REALLY_DIFFERENT, ALTERNATIVES + 1)[1:]
     shares = rival_chances(chance, pool.energy[rivals] - pool.energy[0])
-    alternatives = [Alternative(found.world_poses(row)[0], share) for row, share in zip(rivals, shares, strict=True)]
+    alternatives = [_alternative(found, row, share) for row, share in zip(rivals, shares, strict=True)]
 
-    yaw, pitch, roll, perspective, keystone, scale, x, y = map(float, judge.camera(pool))
-    camera = Camera(yaw, pitch, roll, perspective / unit, keystone, scale / unit, x, y, tuple(-origin * unit))
+    camera = found.world_camera(0, origin)
     warnings = []
     if checks.image_agreement < MISMATCH:
         detail = "No way of joining these parts looks like the picture. Check that it shows this object, whole."
@@ -92,6 +90,11 @@ def conclude(found: Attempt, models: Models) -> Solution:
         warnings=tuple(warnings),
         timings={},
     )
+
+
+def _alternative(found: Attempt, row: int, chance: float) -> Alternative:
+    poses, origin = found.world_poses(row)
+    return Alternative(poses, chance, found.search.judge.reading.crop.uncut(found.world_camera(row, origin)))
 
 
 def _renumbered(solution: Solution, kept: Array, count: int) -> Solution:

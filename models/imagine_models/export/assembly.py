@@ -40,7 +40,8 @@ class Assembly(Answer):
                 return urdf_zip(placed, result.metres_per_unit)
             case "overlay.png":
                 picture, window = read_picture(self.image, page=self.options.page, side=OVERLAY_SIDE)
-                return overlay_png(placed, picture.pixels, window.from_user(camera_of(result.camera)))
+                camera = camera_of([result.camera, *(other.camera for other in result.alternatives)][alternative])
+                return overlay_png(placed, picture.pixels, window.from_user(camera))
         raise InputError("unknown_export", f"There is no export called {name!r}.")
 
     def _placed(self, alternative: int) -> list[Placed]:

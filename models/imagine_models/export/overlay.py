@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from PIL import Image
@@ -22,7 +21,7 @@ def overlay_png(placed: Sequence[Placed], pixels: Array, camera: Camera) -> byte
     """`camera` is in the pixels (H, W, 3) given."""
     picture = Image.fromarray(pixels).convert("RGBA")
     factor = 2 if max(picture.size) < SMOOTH_BELOW else 1
-    camera = replace(camera, scale=camera.scale * factor, x=camera.x * factor, y=camera.y * factor)
+    camera = camera.reframed(factor)
     drawing = draw([one.surface for one in placed], camera, picture.height * factor, picture.width * factor)
 
     towards = camera.screen_from_world[2, :3]

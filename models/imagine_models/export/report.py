@@ -48,6 +48,7 @@ def report(
         "order": assembly_order(placed, refined.pairs("contact")),
         "alternatives": [
             {"confidence": other.confidence, "parts": _poses(kit.parts, other.poses, solution.unplaced)}
+            | {"camera": _fitted(other.camera, window)}
             for other in solution.alternatives
         ],
         "graph": {"initial": _graph(solution.initial, kit), "refined": refined},
@@ -56,7 +57,7 @@ def report(
         "unit": kit.units.unit,
         "unit_source": kit.units.source,
         "metres_per_unit": metres,
-        "camera": _fitted(window.to_user(solution.camera), *window.size),
+        "camera": _fitted(solution.camera, window),
         "warnings": [*kit.notices, *map(asdict, solution.warnings)],
         "timings": dict(solution.timings),
         "model": {},
@@ -101,7 +102,8 @@ def _graph(graph: StructureGraph, kit: Kit) -> Graph:
     return Graph.model_validate({"nodes": nodes, "edges": list(map(vars, graph.edges))})
 
 
-def _fitted(camera: Camera, width: int, height: int) -> dict[str, Any]:
+def _fitted(camera: Camera, window: Window) -> dict[str, Any]:
+    camera, (width, height) = window.to_user(camera), window.size
     return asdict(camera) | {
         "width": width,
         "height": height,

@@ -13,7 +13,7 @@ class Placement(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     piece: str
-    matrix: RigidMatrix = Field(default=IDENTITY, description="Takes the piece from its file to its place, as rows.")
+    matrix: RigidMatrix = Field(default=IDENTITY, description="Takes the piece, in the pile's unit, to its place.")
 
 
 class Candidate(Placement):
@@ -49,3 +49,7 @@ class RebuiltObject(BaseModel):
 class Reassembly(BaseModel):
     objects: list[RebuiltObject] = Field(description="Largest first; each has two pieces or more.")
     unplaced: list[str]
+    metres_per_unit: float | None = Field(default=None, description="Of the pile's unit, if any piece declares one.")
+    unit_scales: dict[str, float] = Field(
+        default={}, description="For each piece whose file is in another unit, the factor that comes before its matrix."
+    )

@@ -1,6 +1,6 @@
 """A perspective camera, in the terms that a picture of one object determines well."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numba import njit
@@ -43,6 +43,10 @@ class Camera:
         """Where the camera stands; `perspective` must not be 0."""
         towards = projection(self.lens)[2, :3]
         return self.target + towards / (-self.screen_from_world[3, :3] @ towards)
+
+    def reframed(self, zoom: float, left: float = 0.0, top: float = 0.0) -> "Camera":
+        """For the picture enlarged by `zoom`, with its corner then put at (`left`, `top`)."""
+        return replace(self, scale=self.scale * zoom, x=left + self.x * zoom, y=top + self.y * zoom)
 
     def project(self, points: Array) -> Array:
         """Pixel x, pixel y and nearness (n, 3) of points (n, 3). Nearness is linear across a projected plane."""

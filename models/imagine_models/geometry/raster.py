@@ -9,6 +9,7 @@ from numba import njit
 from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.exact import EXACT
 from imagine_models.geometry.mesh import Array, Mesh, joined
+from imagine_models.geometry.surface import face_normals
 
 FAR = -1e9
 INNER, ENTERS, LEAVES = range(3)  # a line within the object, or where a scan along an axis enters or leaves it
@@ -85,22 +86,6 @@ def find_lines(
                     lines[count, 0], lines[count, 1], lines[count, 2], lines[count, 3] = axis, row, column, side
                     count += 1
     return count
-
-
-@njit(cache=True, nogil=True)
-def face_normals(vertices: Array, faces: Array) -> tuple[Array, Array]:
-    """Unit normals (F, 3) and areas (F,)."""
-    normals, areas = np.zeros((len(faces), 3)), np.zeros(len(faces))
-    for index in range(len(faces)):
-        a, b, c = vertices[faces[index, 0]], vertices[faces[index, 1]], vertices[faces[index, 2]]
-        for axis in range(3):
-            i, j = (axis + 1) % 3, (axis + 2) % 3
-            normals[index, axis] = (b[i] - a[i]) * (c[j] - a[j]) - (b[j] - a[j]) * (c[i] - a[i])
-        length = np.sqrt(normals[index, 0] ** 2 + normals[index, 1] ** 2 + normals[index, 2] ** 2)
-        areas[index] = length / 2
-        for axis in range(3):
-            normals[index, axis] /= max(length, 1e-300)
-    return normals, areas
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Samples and moments of a mesh's surface. Neither depends on the pose that the mesh is in."""
+"""Normals, samples and moments of a mesh's surface. The samples do not depend on the pose that the mesh is in."""
 
 import numpy as np
 from numba import njit
@@ -6,6 +6,22 @@ from numba import njit
 from imagine_models.geometry.mesh import Array
 
 GOLDEN = 0.6180339887498949
+
+
+@njit(cache=True, nogil=True)
+def face_normals(vertices: Array, faces: Array) -> tuple[Array, Array]:
+    """Unit normals (F, 3) and areas (F,)."""
+    normals, areas = np.zeros((len(faces), 3)), np.zeros(len(faces))
+    for index in range(len(faces)):
+        a, b, c = vertices[faces[index, 0]], vertices[faces[index, 1]], vertices[faces[index, 2]]
+        for axis in range(3):
+            i, j = (axis + 1) % 3, (axis + 2) % 3
+            normals[index, axis] = (b[i] - a[i]) * (c[j] - a[j]) - (b[j] - a[j]) * (c[i] - a[i])
+        length = np.sqrt(normals[index, 0] ** 2 + normals[index, 1] ** 2 + normals[index, 2] ** 2)
+        areas[index] = length / 2
+        for axis in range(3):
+            normals[index, axis] /= max(length, 1e-300)
+    return normals, areas
 
 
 @njit(cache=True, nogil=True)

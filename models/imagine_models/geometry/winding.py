@@ -5,7 +5,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from imagine_models.geometry.mesh import Mesh
-from imagine_models.geometry.raster import face_normals
+from imagine_models.geometry.surface import face_normals
 
 CLOSED = 0.01  # a shell whose area vectors cancel to this share is closed, so its volume says which side is out
 

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 from imagine_models.geometry.mesh import Array, Mesh
-from imagine_models.geometry.raster import face_normals
+from imagine_models.geometry.surface import face_normals
 from imagine_models.io.topology import distinct_rows
 
 CELLS = 6000  # about how many cover the surface: each is 1% of a board's length, and less on a frame of rods

@@ -16,6 +16,7 @@ from imagine_models.io.upload import COMPANIONS, MODELS, Upload, decoded, is_hid
 log = logging.getLogger(__name__)
 
 SHAPES = {*MODELS, "zip"}
+PICTURES = {"png", "jpg", "jpeg", "webp", "avif", "heic", "tif", "tiff", "gif", "bmp", "pdf"}
 HEAD = 2**16
 # How many of a file's bytes can hold references; in most formats they come before the geometry.
 REFERRERS = {"obj": HEAD, "ply": HEAD, "glb": HEAD, "gltf": None, "mtl": None}

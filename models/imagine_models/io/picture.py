@@ -2,7 +2,7 @@
 
 import math
 import threading
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pypdfium2
@@ -36,12 +36,10 @@ class Window:
     zoom: float
 
     def from_user(self, camera: Camera) -> Camera:
-        (left, top), zoom = self.corner, self.zoom
-        return replace(camera, scale=camera.scale * zoom, x=(camera.x - left) * zoom, y=(camera.y - top) * zoom)
+        return camera.reframed(self.zoom, *(-self.zoom * place for place in self.corner))
 
     def to_user(self, camera: Camera) -> Camera:
-        (left, top), zoom = self.corner, self.zoom
-        return replace(camera, scale=camera.scale / zoom, x=camera.x / zoom + left, y=camera.y / zoom + top)
+        return camera.reframed(1 / self.zoom, *self.corner)
 
 
 def read_picture(

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from imagine_models.geometry.mesh import Array, Mesh, moved, rigid
-from imagine_models.geometry.raster import face_normals
+from imagine_models.geometry.surface import face_normals
 from imagine_models.io.clouds import surface_of
 from imagine_models.io.coarse import coarsened
 from imagine_models.io.model import Body, Patch, geometry

@@ -6,8 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from imagine_models.geometry.mesh import Array, Mesh
-from imagine_models.geometry.raster import face_normals
-from imagine_models.geometry.surface import moments, sample_surface
+from imagine_models.geometry.surface import face_normals, moments, sample_surface
 from imagine_models.metrics.nearest import BLOCK, nearest_triangles
 
 SAMPLES = 1000  # a part, as in the literature

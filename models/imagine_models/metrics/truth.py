@@ -49,7 +49,6 @@ class Score:
     tight: float
     exact: float
     scd: float
-    pcd: float
     right: Array
     tight_parts: Array
     slots: Array
@@ -88,7 +87,6 @@ class Truth:
             tight=float(tight.mean()),
             exact=float(tight.all()),
             scd=self.shape_chamfer(self.parts, best.alignment @ motions),
-            pcd=float(best.chamfers.mean()),
             right=best.right,
             tight_parts=tight,
             slots=best.slots,

@@ -1,6 +1,7 @@
 """Assembled items from a user's folder: GLB files, or shapes in PartNet's layout, with their pictures."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,12 +10,12 @@ from typing import Any
 from imagine_models.assembly.labels import LABELS, UNLABELLED
 from imagine_models.errors import InputError
 from imagine_models.geometry.mesh import Mesh, joined
+from imagine_models.io.names import extension
 from imagine_models.io.parts import read_parts
-from imagine_models.io.paths import upload_from
+from imagine_models.io.paths import PICTURES, upload_from
 from imagine_models.options import Options
 from imagine_training.data.item import Item, standing
 
-PICTURES = {".png", ".jpg", ".jpeg", ".webp", ".avif", ".heic", ".tif", ".tiff"}
 HIERARCHY = "result.json"
 
 
@@ -36,7 +37,7 @@ class Product:
         # `chair.v2.png` is not the chair's if there is a `chair.v2.glb`.
         others = tuple(f"{path.stem}." for path in siblings if path.suffix.lower() == ".glb" and path.stem != self.name)
         beside = [(p.stem[len(self.name) + 1 :] or "picture", p) for p in siblings if not p.name.startswith(others)]
-        return [(kind, path) for kind, path in beside + inside if path.suffix.lower() in PICTURES]
+        return [(kind, path) for kind, path in beside + inside if extension(path.name) in PICTURES]
 
     def read(self) -> Item:
         named = list(_partnet_parts(self.path) if self.path.is_dir() else _parts(self.path))
@@ -53,9 +54,9 @@ def find_products(folder: Path) -> list[Product]:
 
 
 def _label(name: str) -> int:
-    """The label that comes last in a part's name, as `leg` does in `chair_base/leg`."""
-    place, label = max((name.lower().rfind(label), index) for index, label in enumerate(LABELS))
-    return label if place >= 0 else UNLABELLED
+    """The last word of a part's name that is a label, as `leg` is in `chair_base/Legs02` and none is in `Armchair`."""
+    words = [word.lower().removesuffix("s") for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+    return next((LABELS.index(word) for word in reversed(words) if word in LABELS), UNLABELLED)
 
 
 def _parts(path: Path, split: Any = "auto") -> Iterator[tuple[str, Mesh]]:

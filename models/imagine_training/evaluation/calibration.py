@@ -57,8 +57,9 @@ def _harder(case: Case, rng: np.random.Generator) -> Case:
 
 
 def calibrate_folder(folder: Path, count: int) -> None:
-    """Fit a model folder's confidence on `count` generated cases. With none, it takes the shipped one."""
-    (folder / CALIBRATION).write_bytes((SHIPPED / CALIBRATION).read_bytes())
+    """Fit a model folder's confidence on `count` generated cases. With none, it keeps its own or the shipped one."""
+    if not (folder / CALIBRATION).exists():
+        (folder / CALIBRATION).write_bytes((SHIPPED / CALIBRATION).read_bytes())
     if count:
         models, rng = Models.load(folder), np.random.default_rng(SEED)
         cases = track(generated_cases(generate, count, SEED), "Calibrating", total=count)

@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 from imagine_models.assembly.attempt import Attempt, Clock, attempt
 from imagine_models.assembly.comparison import part_errors, signatures
 from imagine_models.assembly.confidence import signs
-from imagine_models.assembly.reading import read_picture
+from imagine_models.assembly.reading import extract
 from imagine_models.assembly.solution import Request, Solution
 from imagine_models.assembly.solver import conclude
 from imagine_models.geometry.mesh import Array, Mesh, rigid
@@ -65,7 +65,7 @@ def run_trial(case: Case, models: Models, request: Request) -> Trial:
     meshes = [reshuffled(part, rng).moved(motion) for part, motion in zip(parts, scatter, strict=True)]
 
     began = time.perf_counter()
-    found = attempt(meshes, read_picture(case.picture, models.extractor), models, request, Clock())
+    found = attempt(meshes, extract(case.picture, models.extractor), models, request, Clock())
     solution = conclude(found, models)
     seconds = time.perf_counter() - began
 

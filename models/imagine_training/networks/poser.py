@@ -71,7 +71,7 @@ class Teacher:
 
 
 class Sampler(Teacher):
-    """Draws the choices of the samples that are `free` (B, 1), from uniform `noise` (B, T, 14), at `heat` (B, 1).
+    """Draws the choices of the samples that are `free` (B, 1), from uniform `noise` (B, T, DRAWS), at `heat` (B, 1).
 
     Chances are reported with every component `slack` wider.
     """

@@ -32,7 +32,7 @@ UNITS: dict[str, Unit] = {
 
 def read(data: bytes, source: Source) -> Model:
     if not find_spec("cascadio"):
-        detail = f"{source.file.title} is STEP, which needs `pip install imagine-assembly[step]` where the job runs."
+        detail = f"{source.file.title} is STEP, which needs `pip install '.[step]'` where the job runs."
         raise InputError("unsupported_format", detail)
     text = decoded(data).strip()
     if not text.startswith("ISO-10303-21") or "END-ISO-10303-21" not in text:

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from imagine_models.geometry.mesh import Array, Mesh, joined
-from imagine_models.geometry.raster import face_normals
+from imagine_models.geometry.surface import face_normals
 
 TOUCH = 0.0025  # metres: enough to span the gap round a door, but not the gap between two
 

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
 from imagine_models.geometry.mesh import Array, Mesh, joined, rigid
-from imagine_models.geometry.raster import face_normals
+from imagine_models.geometry.surface import face_normals
 from imagine_training.data.furniture import generate
 from imagine_training.data.furniture.shapes import box, lathe
 from imagine_training.data.pictures.chance import log_uniform, sometimes

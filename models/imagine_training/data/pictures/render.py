@@ -5,7 +5,8 @@ from numba import njit
 
 from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.mesh import Array
-from imagine_models.geometry.raster import FAR, face_normals, rasterise
+from imagine_models.geometry.raster import FAR, rasterise
+from imagine_models.geometry.surface import face_normals
 from imagine_training.data.pictures.lines import apply_ink, strokes
 from imagine_training.data.pictures.materials import records
 from imagine_training.data.pictures.scene import Scene, Things, together

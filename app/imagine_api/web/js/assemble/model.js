@@ -95,7 +95,7 @@ export class Model {
 
   overPicture(on) {
     this.#floor.visible = !on;
-    this.#viewer.lookThrough(on ? (aspect) => fittedCamera(answer.result.camera, this.#sphere, aspect) : null);
+    this.#viewer.lookThrough(on ? (aspect) => fittedCamera(answer.shown.camera, this.#sphere, aspect) : null);
   }
 
   centreOf(name) {

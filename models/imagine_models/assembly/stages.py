@@ -1,0 +1,12 @@
+"""The stages that can be switched off, to measure what each is worth."""
+
+from enum import StrEnum, auto
+
+
+class Stage(StrEnum):
+    graph = auto()
+    features = auto()
+    picture = auto()
+    search = auto()
+    update = auto()
+    refinement = auto()
