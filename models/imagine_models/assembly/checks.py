@@ -43,7 +43,9 @@ def confirmed_contacts(scene: Scene, poses: Array) -> Contacts:
         return KDTree(moved(points, poses[part]), balanced_tree=False)
 
     def gap(i: int, j: int, reach: float) -> float:
-        return min(tree(j).query(tree(i).data, distance_upper_bound=reach)[0].min(), reach)
+        points, other = tree(i).data, tree(j)
+        near = points[((points > other.mins - reach) & (points < other.maxes + reach)).all(1)]
+        return other.query(near, distance_upper_bound=reach)[0].min(initial=reach)
 
     for i, j in np.argwhere((contacts.distance < -TOUCHING) & (contacts.buried < 0.5)).tolist():
         if gap(i, j, TOUCHING) == TOUCHING:  # a short reach is far quicker, and most such pairs do cross

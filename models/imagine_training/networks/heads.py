@@ -34,7 +34,7 @@ class Mixture(NamedTuple):
 
     def log_density(self, value: Tensor) -> Tensor:
         distance = ((value[..., None] - self.means) / self.widths).abs()
-        each = -distance - 2 * functional.softplus(-distance) - self.widths.log()
+        each = -distance - ((1 + (-distance).exp()).square() * self.widths).log()
         return (self.logits.log_softmax(-1) + each).logsumexp(-1)
 
 

@@ -14,8 +14,8 @@ def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
 
 def waves(values: Tensor, octaves: int = 4) -> Tensor:
     """Values (..., n) beside their sines and cosines, (..., n * (1 + 2 * octaves)), so that near ones differ."""
-    angles = torch.cat([values * 3.0 * 2**octave for octave in range(octaves)], -1)
-    return torch.cat([values, angles.sin(), angles.cos()], -1)
+    angles = torch.cat([values * (3.0 * 2**octave) for octave in range(octaves)], -1)
+    return torch.cat([values, angles.sin(), (angles + torch.pi / 2).sin()], -1)  # ONNX Runtime's cosine is slow
 
 
 def pick(table: Tensor, index: Tensor) -> Tensor:

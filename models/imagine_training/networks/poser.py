@@ -101,10 +101,13 @@ def _turned(table: Tensor, part: Tensor, turn: Tensor) -> Tensor:
 
 class Poser(nn.Module):
     rotations: Tensor
+    crosses: Tensor
 
     def __init__(self) -> None:
         super().__init__()
         self.register_buffer("rotations", torch.tensor(TURNS, dtype=torch.float32), persistent=False)
+        axes = torch.eye(3)
+        self.register_buffer("crosses", torch.linalg.cross(axes[None], axes[:, None]).flatten(1), persistent=False)
         self.start = nn.Parameter(torch.randn(WIDTH))
         self.placed = mlp(TURN_WIDTH + 12 * 9 + 6, WIDTH, WIDTH)
         self.left = nn.Linear(WIDTH, WIDTH, bias=False)
@@ -128,13 +131,15 @@ class Poser(nn.Module):
 
     def half_sizes(self, context: Context, part: Tensor, turn: Tensor, tilt: Tensor) -> Tensor:
         """Half sizes (B, T, 3) of the parts' upright boxes, by Rodrigues' formula."""
-        points = (pick(context.support, part)[:, :, :, None] * self.rotations[turn][:, :, None]).sum(-1)
-        angle = (tilt.square().sum(-1, keepdim=True) + 1e-12).sqrt()[:, :, None]
-        axis = tilt[:, :, None] / angle
-        across = axis.roll(-1, -1) * points.roll(1, -1) - axis.roll(1, -1) * points.roll(-1, -1)
-        along = axis * (axis * points).sum(-1, keepdim=True)
-        points = along + (points - along) * angle.cos() + across * angle.sin()
-        return (points.amax(2) - points.amin(2)) / 2
+        with torch.autocast(tilt.device.type, enabled=False):
+            angle = (tilt.square().sum(-1, keepdim=True) + 1e-12).sqrt()
+            cross = (tilt / angle @ self.crosses).unflatten(-1, (3, 3))
+            angle, turned = angle[..., None], self.rotations[turn]
+            swung = cross @ turned
+            points = (turned + angle.sin() * swung + (1 - angle.cos()) * (cross @ swung)) @ pick(
+                context.support, part
+            ).mT
+        return (points.amax(-1) - points.amin(-1)) / 2
 
     def forward(
         self, context: Context, history: Steps, cache: Tensor, seen: Tensor, chooser: Teacher
