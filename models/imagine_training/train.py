@@ -36,9 +36,9 @@ def _pose_network(start: Path | None) -> PoseNetwork:
 
 
 def _open_run(run: Path, start: Path | None) -> None:
-    """A checkpoint overrides the starting weights, so a run can only go on as it was begun."""
+    """A checkpoint overrides the starting weights, so `--scratch` can be neither added nor dropped later."""
     begun, asked = run / "begun.txt", "without --scratch" if start else "with --scratch"
-    if not begun.exists():
+    if not (begun.exists() and any(run.glob("*.pt"))):
         run.mkdir(parents=True, exist_ok=True)
         begun.write_text(asked)
     if begun.read_text() != asked:

@@ -57,9 +57,13 @@ def test_the_example_is_assembled_and_stands_centred_on_the_floor(chair, solved)
     assert (solution.checks.stands, solution.checks.floating_parts, solution.warnings) == (True, 0, ())
 
 
-def test_the_camera_lays_the_answer_over_the_picture(photo, solved):
-    drawn, shown = draw(solved[1], solved[0].camera, 512, 512).face >= 0, photo.pixels.min(2) < 235
-    assert (drawn & shown).sum() / (drawn | shown).sum() > 0.75
+def test_its_own_camera_lays_the_answer_and_each_alternative_over_the_picture(chair, photo, solved):
+    answers, shown = (solved[0], *solved[0].alternatives), photo.pixels.min(2) < 235
+    assert len({answer.camera for answer in answers}) == len(answers) > 1
+    for answer in answers:
+        placed = [part.moved(pose) for part, pose in zip(scattered(chair)[0], answer.poses, strict=True)]
+        drawn = draw(placed, answer.camera, 512, 512).face >= 0
+        assert (drawn & shown).sum() / (drawn | shown).sum() > (0.75 if answer is solved[0] else 0.6)
 
 
 def test_the_refined_graph_has_every_part_and_the_assemblys_contacts(solved):

@@ -69,6 +69,14 @@ def test_an_addition_that_fails_adds_nothing_and_leaves_nothing(serve):
     until(lambda: len(client.service.storage.listing("collections")) == 3)
 
 
+def test_a_collection_that_fails_to_be_made_leaves_no_folder(serve, settings):
+    client, folder = serve(sweep_delay_seconds=1), settings.data_dir / "files" / "collections"
+    kept = create(client, "a.ply")
+    failed = client.post("/v1/collections", files=pieces("a.ply") + pieces("b.ply", refuse=True), headers=WAIT).json()
+    assert failed["status"] == "failed"
+    until(lambda: [path.name for path in folder.iterdir()] == [kept.rpartition("/")[2]])
+
+
 def test_an_addition_does_not_bring_a_deleted_collection_back(serve, tmp_path):
     client, gate = serve(sweep_delay_seconds=1), tmp_path / "gate"
     url = create(client, "a.ply")

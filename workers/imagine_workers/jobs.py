@@ -276,8 +276,8 @@ class Jobs:
     def _end(self, transaction: Transaction, job: Job, status: Status, **changes: Any) -> Job:
         if job.status == "running" and status != "succeeded":
             self._discard_attempt(transaction, job)
-            if job.kind == "collection" and "name" in job.request:  # the collection that it was to create never will be
-                self._sweeper.note(transaction, posixpath.dirname(job.new_pieces))
+        if status != "succeeded":
+            self._discard_uncreated(transaction, job)
         now = transaction.view.now()
         ended = job.but(status=status, ended_at=now, due_at=now + self._settings.retention_seconds, **changes)
         transaction.put(ended, replacing=job)
@@ -290,12 +290,18 @@ class Jobs:
         if job.kind == "collection":
             self._sweeper.note(transaction, job.new_pieces, in_use)
 
+    def _discard_uncreated(self, transaction: Transaction, job: Job) -> None:
+        """The folder of a collection that a job began to create, and now never will."""
+        if job.kind == "collection" and "name" in job.request and job.attempt and job.status in ("queued", "running"):
+            self._sweeper.note(transaction, posixpath.dirname(job.new_pieces))
+
     def _forget(self, transaction: Transaction, job: Job, in_use: bool) -> list[Job]:
         """Drop a job and its exports, which are returned with it."""
         gone = [job, *transaction.view.records(Job, f"exports:{job.id}", BATCH)]
         for each in gone:
             if each.status == "running":
                 self._discard_attempt(transaction, each)
+            self._discard_uncreated(transaction, each)
             if each.receipt and (receipt := transaction.view.get(Receipt, each.receipt)):
                 transaction.delete(receipt)
             transaction.delete(each)
