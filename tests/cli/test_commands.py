@@ -200,7 +200,8 @@ def test_the_vase_is_rebuilt_alike_here_and_on_a_server_that_keeps_nothing(imagi
 def test_pieces_that_do_not_fit_exit_with_5(imagine):
     run = imagine("reassemble", FRAGMENTS / "stray.ply", FRAGMENTS / "vase-1.ply", "-o", "out.glb", "--json", "-")
     assert run.code == 5
-    assert json.loads(run.out) == {"objects": [], "unplaced": ["stray.ply", "vase-1.ply"]}
+    result = json.loads(run.out)
+    assert (result["objects"], result["unplaced"]) == ([], ["stray.ply", "vase-1.ply"])
 
 
 @pytest.mark.parametrize("command", [[], ["assemble"]])

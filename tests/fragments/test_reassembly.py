@@ -9,6 +9,7 @@ from imagine_models.fragments.collection import Collection
 from imagine_models.fragments.fragment import Fragment
 from imagine_models.fragments.groups import LOOSE, refined
 from imagine_models.fragments.index import index_piece
+from imagine_models.fragments.results import Reassembly
 from imagine_models.geometry.mesh import Mesh, rigid
 
 
@@ -40,8 +41,8 @@ def test_the_rest_go_together_when_a_piece_is_missing(pile, collection):
 
 
 def test_one_piece_or_none_makes_no_object(collection):
-    assert collection.reassemble(["vase-0"]).model_dump() == {"objects": [], "unplaced": ["vase-0"]}
-    assert collection.reassemble([]).model_dump() == {"objects": [], "unplaced": []}
+    assert collection.reassemble(["vase-0"]) == Reassembly(objects=[], unplaced=["vase-0"])
+    assert collection.reassemble([]) == Reassembly(objects=[], unplaced=[])
 
 
 def test_progress_rises_and_can_stop_the_work(collection):

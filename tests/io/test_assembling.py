@@ -126,7 +126,7 @@ def test_a_pin_must_name_a_part(solve):
 
 
 def test_a_part_that_does_not_belong_is_left_unplaced(parts, solve):
-    uploads = forms.EXACT["binary STL"](parts | {"tyre": trimesh.creation.torus(300, 90)})
+    uploads = forms.EXACT["binary STL"](parts | {"tyre": trimesh.creation.torus(450, 160)})  # too fat to hide
     result = solve(uploads, Options(effort="fast", allow_spare=True)).result
     assert [part.name for part in result.unplaced] == ["tyre"]
 

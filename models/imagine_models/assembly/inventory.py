@@ -7,7 +7,6 @@ from scipy import ndimage
 
 from imagine_models.assembly.appearance import new_canvas, paint
 from imagine_models.assembly.attempt import Attempt
-from imagine_models.assembly.energy import LIKELIHOOD
 from imagine_models.assembly.prior import PICTURE_SIZE
 from imagine_models.assembly.solution import StructureGraph
 from imagine_models.geometry.camera import Camera
@@ -24,9 +23,10 @@ def _suspects(found: Attempt) -> Array:
     best, judge = found.pool[:1], found.search.judge
     count = len(found.meshes)
     lacking = best.poses * (1 - np.eye(count))[..., None, None]
-    gains = best.view - judge.view_costs(lacking, best.lenses[[0] * count])[1]
-    gains += best.strain[0] + LIKELIHOOD * best.surprise[0]
-    order = np.argsort(-gains, kind="stable")
+    # A large spare part throws the camera off, so that is also aimed afresh.
+    lenses = (best.lenses[[0] * count], judge.aim(lacking, best.lenses[:, 0]))
+    costs = np.minimum(*(judge.view_costs(lacking, each)[1] for each in lenses))
+    order = np.argsort(costs - judge.blame(best), kind="stable")
     order = order[(found.searched & ~found.search.pinned)[order]]
     return order[np.sort(np.unique(judge.scene.kit.kind[order], return_index=True)[1])][:SUSPECTS]
 
