@@ -1,11 +1,14 @@
 """Each compiled kernel against a slow, obvious version."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import trimesh
 from scipy.spatial.transform import Rotation
 
-from imagine_models.assembly.appearance import SILHOUETTE, UNEXPLAINED, UNSUPPORTED, appearances
+from imagine_models.assembly.appearance import RELIEF, SILHOUETTE, UNEXPLAINED, UNSUPPORTED, appearances
+from imagine_models.assembly.comparison import consensus
 from imagine_models.assembly.describe import describe, describe_kit
 from imagine_models.assembly.evidence import gather_evidence
 from imagine_models.assembly.physics import BURIED, GAP, SEATED, SKEW, contacts_of, faults
@@ -17,7 +20,7 @@ from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.levels import AT, FACING, MIDDLE, SHARE
 from imagine_models.geometry.mesh import Mesh, joined, rigid
 from imagine_models.geometry.proximity import offset_from_triangle
-from imagine_models.geometry.raster import draw
+from imagine_models.geometry.raster import draw, relief_at
 from imagine_models.geometry.surface import face_normals, moments, sample_surface
 from imagine_models.geometry.winding import wound_outwards
 
@@ -160,13 +163,51 @@ def test_a_rod_is_round_and_a_cross_is_not():
     assert describe(joined([box((1, 0.05, 0.05)), box((0.05, 0.05, 1))])).round_axis == -1
 
 
+def surface(drawing, camera):
+    return relief_at(np.arange(160 * 160), drawing.nearness, drawing.face, drawing.slopes, camera.scale)
+
+
+def looks_of(shown_parts, other_parts, camera=CAMERA):
+    """How two builds of one kit look beside a perfect reading of the first."""
+    drawing, shown = draw(shown_parts, camera, 160, 160), np.ones((160, 160), bool)
+    relief = surface(drawing, camera).T.reshape(4, 160, 160)[:3, ::2, ::2]
+    reading = Reading(None, (drawing.face >= 0) * 1.0, drawing.edges * 1.0, relief, shown, ~shown, None, None)
+    (scene, right), wrong = posed(shown_parts), posed(other_parts)[1]
+    lenses = np.tile(np.append(camera.lens, (0, 0)), (2, 1))
+    return appearances(scene.surfaces, gather_evidence(reading), np.array([right, wrong]), lenses)
+
+
+def test_the_relief_holds_each_faces_normal_as_the_camera_sees_it():
+    camera = replace(CAMERA, roll=0.0, perspective=0.0)
+    drawing = draw(bench(), camera, 160, 160)
+    covered, axes = drawing.face.ravel() >= 0, camera.screen_from_world[:2, :3] / camera.scale
+    relief = surface(drawing, camera)
+    assert np.array_equal(relief[:, 3], covered)
+    assert relief[covered, :2] == pytest.approx(-drawing.normals[drawing.face.ravel()[covered]] @ axes.T, abs=1e-4)
+
+
+def test_the_relief_tells_a_door_from_a_back_where_the_lines_do_not():
+    walls = [box((0.1, 1, 0.6), (x, 0, 0)) for x in (-0.45, 0.45)]
+    door, back = ([*walls, box((0.8, 1, 0.02), (0, 0, z))] for z in (0.29, -0.29))
+    looks = looks_of(door, back, Camera(0.0, 0.0, 0.0, 0.0, 1.0, 100.0, 80.0, 80.0))
+    assert looks[0, :RELIEF] == pytest.approx(looks[1, :RELIEF])
+    assert looks[1, RELIEF] > looks[0, RELIEF] + 0.3
+
+
+def test_the_consensus_is_the_mean_of_near_places_however_alike_parts_are_numbered():
+    def table(shelf, legs=(-0.4, 0.4)):
+        sides = [box((0.04, 0.8, 0.3), (x, 0, 0)) for x in legs]
+        return [*sides, box((1, 0.04, 0.4), (0, 0.42, 0)), box((0.76, 0.02, 0.25), (0, shelf, 0))]
+
+    scene, first = posed(table(0.0))
+    near, far = posed(table(0.02, (0.4, -0.4)))[1], posed(table(-0.35))[1]
+    near[:, :3, 3] += 0.3
+    shifts = consensus(scene.bodies, np.array([first, near, far]), np.ones(3), np.zeros(4, bool))
+    assert shifts == pytest.approx(np.outer([0, 0, 0, 0.01], [0, 1, 0]), abs=5e-4)
+
+
 def test_the_true_assembly_looks_most_like_its_own_drawing():
-    drawing = draw(bench(), CAMERA, 160, 160)
-    shown = np.ones((160, 160), bool)
-    reading = Reading(None, (drawing.face >= 0) * 1.0, drawing.edges * 1.0, shown, ~shown, None, None)
-    (scene, right), wrong = posed(bench()), posed(bench(-0.15))[1]
-    lenses = np.tile(np.append(CAMERA.lens, (0, 0)), (2, 1))
-    looks = appearances(scene.surfaces, gather_evidence(reading), np.array([right, wrong]), lenses)
+    drawing, looks = draw(bench(), CAMERA, 160, 160), looks_of(bench(), bench(-0.15))
     differing = (drawing.face >= 0) != (draw(bench(-0.15), CAMERA, 160, 160).face >= 0)
     assert looks[:, SILHOUETTE] == pytest.approx([0, differing.sum()], abs=2)
     assert (looks[0, [UNSUPPORTED, UNEXPLAINED]] < 5).all()

@@ -9,10 +9,11 @@ import trimesh
 from manifold3d import Manifold
 from scipy.spatial.transform import Rotation
 
+from imagine_models.assembly.reading import extract
 from imagine_models.assembly.solution import Picture, Request
 from imagine_models.assembly.solver import solve
 from imagine_models.geometry.mesh import Mesh, joined, moved, rigid
-from imagine_models.geometry.raster import draw
+from imagine_models.geometry.raster import draw, relief_at
 from imagine_models.metrics.truth import Truth
 from imagine_models.runtime import SHIPPED, Models
 from imagine_training.data.furniture import generate
@@ -79,6 +80,21 @@ def test_the_refined_graph_has_every_part_and_the_assemblys_contacts(solved):
         assert gap < 0.012 if frozenset((i, j)) in contacts else gap > 0.001
     matched = {node.id: node.part for node in solution.initial.nodes if node.status == "matched"}
     assert matched == {node.id: node.part for node in solution.refined.nodes if node.status == "matched"}
+
+
+def test_the_extractor_reads_which_way_each_surface_faces(models):
+    rng, errors = np.random.default_rng(0), []
+    for kind in 3 * ("photo", "manual", "cutout"):
+        item = generate(rng)
+        shot = make_picture(item, rng, kind, 320)
+        reading = extract(Picture(shot.pixels), models.extractor)
+        crop, side = reading.crop, reading.relief.shape[1]
+        camera = shot.camera.reframed(1, -crop.left, -crop.top).reframed(side / crop.side)
+        drawing = draw(item.parts, camera, side, side)
+        truth = relief_at(np.arange(side**2), drawing.nearness, drawing.face, drawing.slopes, camera.scale)
+        tilts, read = truth[truth[:, 3] > 0, :2], reading.relief[:2].reshape(2, -1).T[truth[:, 3] > 0]
+        errors.append(np.abs(tilts - read).sum() / np.abs(tilts).sum())
+    assert np.mean(errors) < 0.5  # a flat guess has 1
 
 
 def test_the_answer_does_not_depend_on_the_number_of_threads(chair, photo, models):

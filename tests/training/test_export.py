@@ -55,5 +55,6 @@ def test_onnx_equals_torch(checked, count):
     proposer = Proposer(models, kit, prior)
     poses, _ = proposer.complete(np.tile(np.eye(4), (1, count, 1, 1)), np.ones((1, count), bool), 8, rng)
     assert proposer.surprise(poses).shape == (8, count)
+    assert np.isfinite(proposer.surprise(np.tile(np.eye(4), (1, count, 1, 1)))).all()  # with no tilt at all
     assert np.mean(agreed) > 0.9
     assert called == {"extractor", "relations", "poser"}

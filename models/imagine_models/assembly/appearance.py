@@ -1,4 +1,4 @@
-"""How well posed parts look like the picture: draw them, then compare outline and lines."""
+"""How well posed parts look like the picture: draw them, then compare outline, lines and relief."""
 
 from typing import NamedTuple
 
@@ -10,11 +10,12 @@ from imagine_models.assembly.scene import Surfaces
 from imagine_models.geometry.camera import projection
 from imagine_models.geometry.exact import EXACT
 from imagine_models.geometry.mesh import Array
-from imagine_models.geometry.raster import FAR, find_lines, rasterise
+from imagine_models.geometry.raster import FAR, find_lines, rasterise, relief_at
 
-SILHOUETTE, UNSUPPORTED, UNEXPLAINED, AREA, LENGTH = range(5)
+SILHOUETTE, UNSUPPORTED, UNEXPLAINED, AREA, LENGTH, RELIEF = range(6)
 FEW_LINES, MOST_LINES = 10.0, 12000
-GRAIN = 1024
+FEW_SPOTS, GRAIN = 100, 1024
+TILT, USUAL = 0.7, 0.35  # how a wrong tilt counts against a wrong height, and the error of a right assembly's spots
 # How far a picture's line is from being explained, for each pattern of drawn lines in the nine pixels around it.
 MISSED = 1 - ((np.arange(512)[:, None] >> np.arange(9) & 1) * closeness(np.arange(-4, 5))).max(1)
 
@@ -106,12 +107,25 @@ def compare(evidence: Evidence, canvas: Canvas, count: int, out: Array) -> None:
     out[AREA], out[LENGTH] = area, count
 
 
+@njit(cache=True, nogil=True, fastmath=EXACT, error_model="numpy")
+def relief_error(evidence: Evidence, canvas: Canvas, scale: float) -> float:
+    """How much worse than USUAL the drawing fits the picture's relief, on average. A bare spot counts as usual."""
+    drawn, seen = relief_at(evidence.spots, canvas.nearness, canvas.face, canvas.slopes, scale), evidence.relief
+    offset, total = (drawn[:, 3] * (drawn[:, 2] - seen[:, 2])).sum() / max(drawn[:, 3].sum(), 1), 0.0
+    for index in range(len(seen)):
+        x, y = drawn[index, 0] - seen[index, 0], drawn[index, 1] - seen[index, 1]
+        error = TILT * np.sqrt(x * x + y * y) + abs(drawn[index, 2] - seen[index, 2] - offset)
+        total += drawn[index, 3] * (error - USUAL)
+    return total / max(len(seen), FEW_SPOTS)
+
+
 @njit(cache=True, nogil=True)
 def appearances(surfaces: Surfaces, evidence: Evidence, poses: Array, lenses: Array) -> Array:
-    """The five measures (B, 5) of assemblies (B, N, 4, 4), each through its own lens."""
-    canvas, out = new_canvas(surfaces, len(evidence.gain)), np.empty((len(poses), 5))
+    """The six measures (B, 6) of assemblies (B, N, 4, 4), each through its own lens."""
+    canvas, out = new_canvas(surfaces, len(evidence.gain)), np.empty((len(poses), 6))
     for index in range(len(poses)):
         compare(evidence, canvas, paint(surfaces, poses[index], lenses[index], canvas), out[index])
+        out[index, RELIEF] = relief_error(evidence, canvas, lenses[index, 5])
     return out
 
 

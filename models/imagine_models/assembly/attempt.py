@@ -1,4 +1,4 @@
-"""One search for the poses of a set of parts, from describing them to a ranked pool of assemblies."""
+"""One search for the poses of a set of parts, from describing them to a pool of assemblies."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -51,7 +51,7 @@ class Clock:
 
 @dataclass(frozen=True)
 class Attempt:
-    """A search's ranked `pool`. The world's origin lies at `origin` in the search's own space.
+    """A search's `pool`: its answer, then the rest by energy. The world's origin lies at `origin` in its space.
 
     Of the fasteners, which were put in afterwards, `seated` (N,) found a hole and `guessed` (N,) did not.
     """

@@ -1,4 +1,4 @@
-"""How far apart two assemblies of one kit are, when alike parts may swap."""
+"""How far apart two assemblies of one kit are, and their mean, when alike parts may swap."""
 
 import numpy as np
 from numba import njit
@@ -6,6 +6,8 @@ from numba import njit
 from imagine_models.assembly.physics import masses
 from imagine_models.assembly.scene import Bodies
 from imagine_models.geometry.mesh import Array
+
+NEARBY = 0.1  # in the kit's unit: a part farther off than this is another idea, and no second opinion on this one
 
 
 @njit(cache=True, nogil=True)
@@ -20,10 +22,28 @@ def signatures(bodies: Bodies, poses: Array) -> Array:
     return out
 
 
+def _squared_distances(group: Array, signature: Array, others: Array) -> Array:
+    """From each part of one assembly to each alike part of each of B others, (B, N, N)."""
+    squared = (signature**2).sum(1)[:, None] + (others**2).sum(2)[:, None] - 2 * signature @ others.transpose(0, 2, 1)
+    return np.where(group[:, None] == group, squared, np.inf)
+
+
 def part_errors(group: Array, signature: Array, others: Array) -> Array:
     """The distance (B, N) of each part of one assembly from the nearest alike part of each of B others."""
-    squared = (signature**2).sum(1)[:, None] + (others**2).sum(2)[:, None] - 2 * signature @ others.transpose(0, 2, 1)
-    return np.sqrt(np.where(group[:, None] == group, squared, np.inf).min(2).clip(0))
+    return np.sqrt(_squared_distances(group, signature, others).min(2).clip(0))
+
+
+def consensus(bodies: Bodies, poses: Array, weights: Array, pinned: Array) -> Array:
+    """The shifts (N, 3) that take the first assembly's parts to the weighted mean of where all put them, if NEARBY.
+
+    Assemblies are laid over each other by their `pinned` parts (N,), which stay, or else by all.
+    """
+    signed = signatures(bodies, poses)
+    nearest = _squared_distances(bodies.group, signed[0], signed).argmin(2)
+    offsets = np.take_along_axis(signed, nearest[..., None], 1) - signed[0]
+    offsets[..., :3] -= np.median(offsets[:, pinned | ~pinned.any(), :3], 1, keepdims=True)
+    votes = weights[:, None, None] * np.exp(-(offsets**2).sum(2, keepdims=True) / NEARBY**2)
+    return (votes * offsets[..., :3]).sum(0) / votes.sum(0) * ~pinned[:, None]
 
 
 def distinct(bodies: Bodies, poses: Array, apart: float, most: int) -> list[int]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.special import expit, softmax
 
+from imagine_models.assembly.appearance import RELIEF
 from imagine_models.assembly.attempt import Attempt
 from imagine_models.assembly.checks import agreements
 from imagine_models.assembly.comparison import part_errors, signatures
@@ -18,14 +19,14 @@ SEATED, GUESSED = 0.6, 0.05
 
 
 def signs(found: Attempt) -> tuple[Array, Array]:
-    """Signs that each part (N, k) of the best candidate is right, and that the whole (k,) is. More is always better."""
+    """Signs that each part (N, k) of the answer is right, and that the whole (k,) is. More is always better."""
     judge, rivals, searched = found.search.judge, found.pool[:RIVALS], found.searched
     signed = signatures(judge.scene.bodies, rivals.poses)
     errors = part_errors(judge.scene.kit.group, signed[0], signed)
     votes = [softmax(-rivals.energy / heat) @ (errors < within) for heat in HEATS for within in AGREEING]
     own = np.column_stack([*votes, -np.arcsinh(rivals.strain[0]), -rivals.surprise[0] / 10, -judge.doubts(rivals)])
     misfits = np.log(1.02 - np.array(agreements(judge.evidence, rivals.looks[0])))
-    shared = np.array([1, *own[searched].mean(0), *-misfits, -np.log(searched.sum())])
+    shared = np.array([1, *own[searched].mean(0), *-misfits, -rivals.looks[0, RELIEF], -np.log(searched.sum())])
     return np.column_stack([own, np.tile(shared, (len(own), 1))]), np.concatenate([own[searched].min(0), shared])
 
 

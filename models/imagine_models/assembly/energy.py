@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from imagine_models.assembly.alignment import LENS_DOUBT, LENS_LEAST, LENS_MOST, fit_lenses
-from imagine_models.assembly.appearance import appearances, part_doubts, stretched
+from imagine_models.assembly.appearance import RELIEF, appearances, part_doubts, stretched
 from imagine_models.assembly.evidence import Evidence
 from imagine_models.assembly.physics import BURIED, GAP, SEATED, SKEW, TOUCHING, faults, newcomer_faults
 from imagine_models.assembly.prior import LENS, YAW_BINS
@@ -14,9 +14,10 @@ from imagine_models.assembly.scene import Scene
 from imagine_models.geometry.mesh import Array
 
 # A rail in the wrong place spoils some 400 pixels and as much line, which should outweigh the network's preference.
-PICTURE = np.array([0.015, 0.02, 0.025, 0, 0])
+PICTURE = np.array([0.018, 0.013, 0.033, 0, 0, 0])
 # A picture that fits well is believed more, and one that differs from the meshes anyway less: see `_misfit`.
-NOISE, SHARPNESS = 12.0, 45.0
+NOISE, SHARPNESS = 12.0, 70.0
+SURFACE = 120.0  # for the relief, which tells a door from an opening where their lines are the same
 LIKELIHOOD = 0.28  # the network is surer of itself than real products warrant
 FLOATING, OVERLAP, ASYMMETRY, TOPPLING = 3.0, 3.0, 1.5, 4.0
 SEATING = 0.9  # earned by each end of a part that rests on another
@@ -30,7 +31,7 @@ YAWS = 2 * np.pi * np.arange(YAW_BINS) / YAW_BINS
 class Candidates:
     """Assemblies (B, N, 4, 4) with their lenses (B, 10), and what each was charged.
 
-    `looks` (B, 5) is as `appearances` gives it; `strain` and `surprise` (B, N) are each part's physical faults and the
+    `looks` (B, 6) is as `appearances` gives it; `strain` and `surprise` (B, N) are each part's physical faults and the
     network's; `view` (B,) is the cost of the picture and the camera.
     """
 
@@ -104,7 +105,8 @@ class Judge:
         looks = appearances(self.scene.surfaces, self.evidence, poses, lenses)
         belief = np.interp(lenses[:, 0], YAWS, self.reading.yaw, period=2 * np.pi)
         strayed = np.log1p(((lenses - self.guess) / LENS_DOUBT)[:, [1, 3, 8, 9]] ** 2).sum(1)
-        return looks, self.trust * (_misfit(looks @ PICTURE) + YAW * np.minimum(-belief, 9) + strayed)
+        misfit = _misfit(looks @ PICTURE) + SURFACE * looks[:, RELIEF]
+        return looks, self.trust * (misfit + YAW * np.minimum(-belief, 9) + strayed)
 
     def heed(self, looks: Array) -> float:
         """What a further error in the picture costs an assembly that has these looks."""
@@ -119,7 +121,8 @@ class Judge:
         """What half-built assemblies cost: their look through their parent's lens, and their new `parts`' joints."""
         looks = appearances(self.scene.surfaces, self.evidence, poses, np.tile(parent.lenses[0], (len(poses), 1)))
         # Later parts may yet hide a line that the picture does not show, or close a gap.
-        weights = self.heed(parent.looks[0]) * PICTURE * (1, 0.4, 1, 1, 1)
+        weights = self.heed(parent.looks[0]) * PICTURE * (1, 0.4, 1, 1, 1, 1)
+        weights[RELIEF] = self.trust * SURFACE
         found = newcomer_faults(self.scene.bodies, poses, parts) * (0.5, 1, 0.7)
         return looks @ weights, _joint_costs(found[:, None])[:, 0]
 

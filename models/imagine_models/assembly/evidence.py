@@ -1,4 +1,4 @@
-"""A picture's mask and edges, laid out so that a drawing can be compared with them in one pass."""
+"""A picture's mask, edges and relief, laid out so that a drawing can be compared with them in one pass."""
 
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ class Evidence(NamedTuple):
     `lines` (n, 5) holds each line point's x, y, unit normal and weight, and `cells` (n, 3) its axis, row and column.
     `nearest` (2, 3, H, W) indexes the nearest such point for each axis and side, and `doubt` (2, 3, H, W) says, from
     0 to 1, how little the picture supports a line there. `gain` (H, W) is what covering a pixel earns.
+    `relief` (m, 3) is the object's surface at the flat pixels `spots` (m,).
     """
 
     lines: Array
@@ -27,6 +28,8 @@ class Evidence(NamedTuple):
     doubt: Array
     gain: Array
     mask: Array
+    spots: Array
+    relief: Array
 
 
 def closeness(pixels: Array) -> Array:
@@ -71,5 +74,13 @@ def gather_evidence(reading: Reading) -> Evidence:
                 doubt[axis, side] = 1 - support[row, column] * closeness(distance)
         doubt[axis] = np.minimum(doubt[axis], (1 + doubt[axis, INNER]) / 2)  # an inner line may really be an outline
     gain = (2 * mask - 1) * reading.shown * np.where(reading.blank & (mask > 0.5), ENCLOSED, 1)
+    mask = (mask * reading.shown).astype(np.float32)
     return Evidence(np.concatenate(lines), np.concatenate(cells), nearest, doubt * reading.shown,
-                    gain.astype(np.float32), (mask * reading.shown).astype(np.float32))  # fmt: skip
+                    gain.astype(np.float32), mask, *_relief(reading.relief, mask))  # fmt: skip
+
+
+def _relief(relief: Array, mask: Array) -> tuple[Array, Array]:
+    """One pixel in eight is enough, on a slanted lattice so that no upright leg or level rail slips through it."""
+    steps = np.arange(len(mask))
+    rows, columns = np.nonzero((mask > 0.5) & ((steps + 3 * steps[:, None]) % 8 == 0))
+    return rows * len(mask) + columns, np.ascontiguousarray(relief[:, rows // 2, columns // 2].T, np.float32)

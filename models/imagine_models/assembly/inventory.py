@@ -13,7 +13,7 @@ from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.mesh import Array
 
 SUSPECTS = 2  # parts tried without, before it is taken that all belong
-SPARE = 4.0  # in nats: what leaving a part out must gain, which is more than two searches differ by chance
+SPARE = 14.0  # in nats: what leaving a part out must gain, which is more than two searches differ by chance
 HALO, SMALLEST = 3, 45  # in the crop's pixels: outlines differ by the first, and a missing part covers the second
 JUTTING = 15  # a thin leg covers fewer, but reaches this far from every part
 
@@ -37,7 +37,7 @@ def without_spares(found: Attempt, attempt_with: Callable[[Array], Attempt]) -> 
     while len(kept) > 1:
         for suspect in _suspects(found):
             fewer = attempt_with(np.delete(kept, suspect))
-            if fewer.pool.energy[0] + SPARE < found.pool.energy[0]:
+            if fewer.pool.energy.min() + SPARE < found.pool.energy.min():
                 found, kept = fewer, np.delete(kept, suspect)
                 break
         else:

@@ -49,12 +49,14 @@ class Crop:
 class Reading:
     """`mask` (H, W) and `edges` (2, H, W) are chances in the crop, and `shown` says where it lies in the picture.
 
+    `relief` (3, H / 2, W / 2) is each surface's tilt along x and y and its height, as `raster.relief_at` gives them.
     `blank` pixels are as white as paper. `yaw` holds the log chance of each direction that the camera may look from.
     """
 
     crop: Crop
     mask: Array
     edges: Array
+    relief: Array
     shown: Array
     blank: Array
     yaw: Array
@@ -107,7 +109,8 @@ def extract(picture: Picture, extractor: Network) -> Reading:
     maps = expit((seen["maps"] + second) / 2)
     maps *= main_body(maps[0]) if outline is None else 1
     maps[0] = maps[0] if outline is None else crop.cut(outline, "black").clip(0, 1)
+    relief = (seen["relief"] + mirrored["relief"][0, :, :, ::-1] * np.reshape((-1, 1, 1), (3, 1, 1))) / 2
     yaw = np.logaddexp(seen["yaw"], np.roll(mirrored["yaw"][0, ::-1], 1)) - np.log(2)
     shown = crop.cut(Image.new("L", image.size, "white"), "black") > 250
     prior = Prior(seen["nodes"], seen["grids"], seen["features"], seen["view"])
-    return Reading(crop, maps[0], maps[1:], shown, (cut.min(2) >= PAPER) & (outline is None), yaw, prior)
+    return Reading(crop, maps[0], maps[1:], relief, shown, (cut.min(2) >= PAPER) & (outline is None), yaw, prior)

@@ -1,5 +1,7 @@
 """Moving every part and the camera a little, together, towards the picture and exact joints."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -11,22 +13,39 @@ from imagine_models.assembly.physics import contacts_of
 from imagine_models.assembly.placement import from_poses
 from imagine_models.geometry.mesh import Array
 
-ANCHOR = np.repeat([0.015, 0.04], 3) ** -2  # a part is thought to start about this far from its true shift and turn
 HELD = 1e12
 
 
-def refine(judge: Judge, start: Candidates, pinned: Array, reaches: Array) -> tuple[Array, Array]:
-    """The first candidate's poses (N, 4, 4) and lens after one step for each of `reaches`, in pixels."""
+class Schedule(NamedTuple):
+    """One step for each of `reaches`, in pixels, in which the picture counts `pull` times what it does in the energy.
+
+    `slack` is how far a part is thought to start from its true shift and turn.
+    """
+
+    reaches: tuple[float, ...]
+    pull: float
+    slack: tuple[float, float] = (0.015, 0.04)
+
+
+POLISH = Schedule((4.0, 3.0, 2.0, 2.0), 5.0)
+# A strong pull helps only over a short reach, where it cannot take one line for another.
+FINISH = Schedule((2.0,) * 5, 8.0)
+TIGHTEN = Schedule((2.0, 2.0), 0.1, (0.003, 0.008))  # closes the joints that such a pull leaves a hair open
+
+
+def refine(judge: Judge, start: Candidates, pinned: Array, schedule: Schedule) -> tuple[Array, Array]:
+    """The first candidate's poses (N, 4, 4) and lens after the schedule's steps."""
     scene, evidence, poses, lens = judge.scene, judge.evidence, start.poses[0].copy(), start.lenses[0].copy()
-    count, heed = len(poses), judge.heed(start.looks[0])
+    count, heed = len(poses), schedule.pull * judge.heed(start.looks[0])
+    anchor = np.repeat(schedule.slack, 3) ** -2
     canvas = new_canvas(scene.surfaces, len(evidence.gain))
     unknowns, travelled = np.arange(LENS_SIZE, LENS_SIZE + 6 * count), np.zeros((count, 6))
-    for reach in reaches:
+    for reach in schedule.reaches:
         system = np.zeros((LENS_SIZE + 6 * count, LENS_SIZE + 6 * count + 1))
         add_picture(scene.surfaces, evidence, poses, lens, reach, canvas, system)
         system *= heed
-        system[unknowns, unknowns] += np.where(pinned[:, None], HELD, ANCHOR).ravel()
-        system[unknowns, -1] -= (ANCHOR * travelled).ravel()
+        system[unknowns, unknowns] += np.where(pinned[:, None], HELD, anchor).ravel()
+        system[unknowns, -1] -= (anchor * travelled).ravel()
         contacts = contacts_of(scene.bodies, poses)
         add_contacts(poses, contacts, system)
         add_symmetry(scene.bodies, poses, contacts, system)

@@ -6,19 +6,20 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from scipy.special import softmax
 
 from imagine_models import Effort
-from imagine_models.assembly.comparison import distinct
+from imagine_models.assembly.comparison import consensus, distinct
 from imagine_models.assembly.energy import Candidates, Judge
 from imagine_models.assembly.moves import geometric_moves, loose_sets
 from imagine_models.assembly.proposer import Proposer
-from imagine_models.assembly.refine import refine
+from imagine_models.assembly.refine import FINISH, POLISH, TIGHTEN, Schedule, refine
 from imagine_models.assembly.stages import Stage
 from imagine_models.geometry.mesh import Array
 
 SAME, DIFFERENT = 0.012, 0.06  # how far some part must move, in the kit's unit, for a new candidate, or a new idea
 COARSE, FINE = (8.0, 5.0, 3.0), (3.0, 2.0)  # reaches in pixels, for the steps that fit a camera
-POLISH, FINISH = np.array([5.0, 4.0, 3.0, 2.0]), np.array([3.0, 2.5, 2.0, 2.0, 1.5, 1.5])
+VOTERS, HEAT = 80, 8.0  # assemblies averaged into the answer, and the nats over which one's vote fades
 SHORTLIST = 14  # moves that the network is asked about, in each try at improving an assembly
 COPIES = 12
 FEWEST = 8  # samples of a batch that are kept; else it is the better half
@@ -28,7 +29,7 @@ ORDINARY = 12  # parts; budgets are stated for kits up to this size
 @dataclass(frozen=True)
 class Budget:
     """`batches` of `samples` assemblies, of which the best are `settled`; then `rounds`, each improving so many of the
-    best with `sets` and `moves`; then the best are `finished`.
+    best with `sets` and `moves`.
     """
 
     batches: int
@@ -37,7 +38,6 @@ class Budget:
     rounds: tuple[int, ...]
     sets: int
     moves: int
-    finished: int
 
     def for_parts(self, count: int) -> "Budget":
         """Every step costs more with more parts, so large kits take fewer of them at once."""
@@ -47,9 +47,9 @@ class Budget:
 
 
 BUDGETS: dict[Effort, Budget] = {
-    "fast": Budget(2, 16, 2, (2,), 1, 28, 0),
-    "balanced": Budget(4, 64, 14, (6, 4, 2, 2, 2), 5, 110, 2),
-    "thorough": Budget(24, 64, 64, (24, 16, 16, 12, 12, 8, 8, 8, 4, 4, 4, 4), 8, 200, 4),
+    "fast": Budget(2, 16, 2, (2,), 1, 28),
+    "balanced": Budget(4, 64, 14, (6, 4, 4, 2, 2), 5, 110),
+    "thorough": Budget(24, 64, 64, (24, 16, 16, 12, 12, 8, 8, 8, 4, 4, 4, 4), 8, 200),
 }
 
 
@@ -65,7 +65,7 @@ class Search:
     without: frozenset[Stage]
 
     def run(self, rng: np.random.Generator, threads: Executor, progress: Callable[[float], None]) -> Candidates:
-        """Every assembly that was weighed in full, the best first."""
+        """The answer, then every assembly that was weighed in full, the best first."""
         pool = Candidates.together(*threads.map(self._sample, rng.spawn(self.budget.batches))).ranked()
         if self.pinned.all():
             return pool
@@ -77,10 +77,17 @@ class Search:
             improve = partial(self._improve, self._informed(pool) if informed else self.proposer)
             leaders = self._leaders(pool, width, DIFFERENT)
             pool = Candidates.together(pool, *threads.map(improve, leaders, rng.spawn(width))).ranked()
-        finished = threads.map(
-            lambda leader: self._polished(leader, FINISH), self._leaders(pool, self.budget.finished, DIFFERENT)
-        )
-        return Candidates.together(pool, *finished).ranked()
+        return pool if Stage.refinement in self.without else Candidates.together(self._finished(pool), pool)
+
+    def _finished(self, pool: Candidates) -> Candidates:
+        """The best of many fits the energy's own errors too. The mean of its near rivals lies closer to the truth, as
+        does its refinement, though both have more energy.
+        """
+        bodies, poses = self.judge.scene.bodies, pool.poses[:1].copy()
+        voters = pool[distinct(bodies, pool.poses, SAME, VOTERS)]
+        poses[0, :, :3, 3] += consensus(bodies, voters.poses, softmax(-voters.energy / HEAT), self.pinned)
+        mean = self.judge.judge(poses, pool.lenses[:1], pool.surprise[:1])
+        return self._polished(self._polished(mean, FINISH), TIGHTEN)
 
     def _informed(self, pool: Candidates) -> Proposer:
         """The knowledge update, from the better half of the best assembly.
@@ -114,11 +121,11 @@ class Search:
         best = self.judge.refocused(around, FINE).ranked()[:1]
         return Candidates.together(best, self._polished(best, POLISH))
 
-    def _polished(self, candidates: Candidates, reaches: Array) -> Candidates:
+    def _polished(self, candidates: Candidates, schedule: Schedule) -> Candidates:
         judge = self.judge
         if Stage.refinement in self.without:
             return candidates
-        refined = [refine(judge, candidates[[row]], self.pinned, reaches) for row in range(len(candidates))]
+        refined = [refine(judge, candidates[[row]], self.pinned, schedule) for row in range(len(candidates))]
         poses, lenses = (np.array(column) for column in zip(*refined, strict=True))
         return judge.judge(poses, lenses, self.proposer.surprise(poses))
 

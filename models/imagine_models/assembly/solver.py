@@ -52,7 +52,7 @@ def solve(
 
 
 def conclude(found: Attempt, models: Models) -> Solution:
-    """The best candidate, with its graphs, checks, confidence and alternatives."""
+    """The answer, with its graphs, checks, confidence and alternatives."""
     judge, pool = found.search.judge, found.pool
     scene, best = judge.scene, pool.poses[0]
     poses, origin = found.world_poses(0)
@@ -64,7 +64,7 @@ def conclude(found: Attempt, models: Models) -> Solution:
     chances, chance = confidences(found, models.calibration)
 
     rivals = distinct(scene.bodies, pool.poses, REALLY_DIFFERENT, ALTERNATIVES + 1)[1:]
-    shares = rival_chances(chance, pool.energy[rivals] - pool.energy[0])
+    shares = rival_chances(chance, pool.energy[rivals] - pool.energy.min())
     alternatives = [_alternative(found, row, share) for row, share in zip(rivals, shares, strict=True)]
 
     camera = found.world_camera(0, origin)

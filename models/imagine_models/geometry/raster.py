@@ -88,18 +88,35 @@ def find_lines(
     return count
 
 
+@njit(cache=True, nogil=True, fastmath=EXACT, error_model="numpy")
+def relief_at(pixels: Array, nearness: Array, face: Array, slopes: Array, scale: float) -> Array:
+    """The surface (n, 4) on some flat `pixels`: its unit normal's tilt along x and y, its height towards the eye in
+    quarters of the picture's side, and 1. Where nothing is drawn, all are 0.
+    """
+    out, heights, faces = np.zeros((len(pixels), 4), np.float32), nearness.ravel(), face.ravel()
+    for index, pixel in enumerate(pixels):
+        if faces[pixel] >= 0:
+            x, y = slopes[faces[pixel], 0] * scale, slopes[faces[pixel], 1] * scale
+            shrink = 1 / np.sqrt(1 + x * x + y * y)
+            out[index, 0], out[index, 1] = x * shrink, y * shrink
+            out[index, 2], out[index, 3] = heights[pixel] * scale * 4 / len(face), 1
+    return out
+
+
 @dataclass(frozen=True)
 class Drawing:
     """What a camera sees of some parts.
 
-    `face` (H, W) is the face on each pixel, or -1; `normals` (F, 3) and `owner` (F,) give each face's direction and
-    part. `edges` (2, H, W) says whether a line runs between a pixel and the next to its right, and the next below.
+    `face` (H, W) is the face on each pixel, or -1; `normals` (F, 3), `slopes` (F, 2) and `owner` (F,) give each face's
+    direction, its slopes as `rasterise` finds them, and its part. `edges` (2, H, W) says whether a line runs between a
+    pixel and the next to its right, and the next below.
     """
 
     face: Array
     nearness: Array
     edges: Array
     normals: Array
+    slopes: Array
     owner: Array
 
     @property
@@ -117,4 +134,4 @@ def draw(parts: Sequence[Mesh], camera: Camera, height: int, width: int) -> Draw
     lines, edges = np.empty((2 * face.size, 4), np.int32), np.zeros((2, height, width), bool)
     count = find_lines(nearness, face, slopes, normals, owner, float(camera.scale), lines)
     edges[*lines[:count, :3].T] = True
-    return Drawing(face, nearness, edges, normals, owner)
+    return Drawing(face, nearness, edges, normals, slopes, owner)

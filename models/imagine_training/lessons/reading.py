@@ -28,7 +28,7 @@ from imagine_models.assembly.prior import (
 )
 from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.mesh import Array
-from imagine_models.geometry.raster import draw
+from imagine_models.geometry.raster import Drawing, draw, relief_at
 from imagine_models.geometry.turns import CELLS, TURNED
 from imagine_training.data.examples import SHARD, Example, bounds, describe_item, write_shard
 from imagine_training.data.pictures import KINDS, make_picture
@@ -48,7 +48,7 @@ class Reading:
 
     def losses(self, rng: np.random.Generator) -> dict[str, Tensor]:
         close = round(self.batch * (1 - WHOLE_SHARE))
-        pixels, maps, examples, views = [], [], [], []
+        pixels, maps, reliefs, examples, views = [], [], [], [], []
         for index in range(self.batch):
             item, kind = self.source.draw(rng), KINDS[rng.choice(len(KINDS), p=KIND_SHARES)]
             shot = make_picture(item, rng, kind, PICTURE_SIZE, "close" if index < close else "whole")
@@ -57,6 +57,7 @@ class Reading:
             maps.append(np.concatenate([drawing.face[None] >= 0, drawing.edges]))
             if index < close:
                 examples.append(describe_item(item, rng))
+                reliefs.append(_relief(drawing, shot.camera))
                 views.append(_view(shot.camera, bounds(item)[1]))
 
         device = self.network.queries.device
@@ -66,6 +67,7 @@ class Reading:
         self._keep(examples, seen)
         with torch.autocast(device.type, enabled=False):
             losses |= _view_losses(seen, torch.tensor(np.array(views), dtype=torch.float32, device=device))
+            losses |= _relief_losses(seen.relief, torch.from_numpy(np.array(reliefs)).to(device))
             return losses | _graph_losses(seen, examples) | _feature_loss(seen.summaries, examples)
 
     def _keep(self, examples: Sequence[Example], seen: Extraction) -> None:
@@ -90,6 +92,20 @@ def _view(camera: Camera, size: Array) -> list[float]:
 def _map_losses(logits: Tensor, truth: Tensor) -> dict[str, Tensor]:
     errors = functional.binary_cross_entropy_with_logits(logits, truth, reduction="none").mean((0, 2, 3))
     return {"mask": 12 * errors[0], "edges": 20 * errors[1:].sum()}
+
+
+def _relief(drawing: Drawing, camera: Camera) -> Array:
+    surface = relief_at(np.arange(PICTURE_SIZE**2), drawing.nearness, drawing.face, drawing.slopes, float(camera.scale))
+    return surface.T.reshape(-1, PICTURE_SIZE, PICTURE_SIZE)
+
+
+def _relief_losses(relief: Tensor, truth: Tensor) -> dict[str, Tensor]:
+    """Over the object's pixels. Heights are judged about their mean, which no picture shows."""
+    errors = functional.interpolate(relief, scale_factor=2.0) - truth[:, :3]
+    share = truth[:, 3] / truth[:, 3].sum((1, 2), keepdim=True).clamp(min=1)
+    tilt = (errors[:, :2].square().sum(1) + 1e-4).sqrt()
+    height = (errors[:, 2] - (errors[:, 2] * share).sum((1, 2), keepdim=True)).abs()
+    return {"tilt": 7 * (tilt * share).sum() / len(truth), "height": 5 * (height * share).sum() / len(truth)}
 
 
 def _view_losses(seen: Extraction, truth: Tensor) -> dict[str, Tensor]:

@@ -25,9 +25,12 @@ LABEL_SUMMARY = 8  # what a label's feature must tell: whether it occurs, how of
 
 
 class Extraction(NamedTuple):
-    """`maps` (B, 3, H, W) are logits of the mask and both kinds of edge. The rest are laid out as in `Prior`."""
+    """`maps` (B, 3, H, W) are logits of the mask and both kinds of edge, and `relief` (B, 3, H / 2, W / 2) is as in
+    `Reading`. The rest are laid out as in `Prior`.
+    """
 
     maps: Tensor
+    relief: Tensor
     nodes: Tensor
     grids: Tensor
     features: Tensor
@@ -78,6 +81,7 @@ class Extractor(nn.Module):
         self.rises = nn.ModuleList([Rise(WIDTH, 128, 96), Rise(96, 64, 64), Rise(64, 64, 32)])
         self.detail = nn.Conv2d(3, 32, 4, stride=2, padding=1)
         self.paint = nn.Conv2d(32, 12, 3, padding=1)
+        self.mould, self.carve = Rise(64, 64, 32), nn.Conv2d(32, 3, 1)
 
         self.queries = nn.Parameter(torch.randn(NODE_COUNT + FEATURE_COUNT, WIDTH))
         self.decode = nn.ModuleList(Layer(looks=True) for _ in range(3))
@@ -100,7 +104,8 @@ class Extractor(nn.Module):
 
         dense = tokens.unflatten(1, (PICTURE_SIZE // 16, -1)).permute(0, 3, 1, 2)
         for rise, skip in zip(self.rises, reversed(fine), strict=True):
-            dense = rise(dense, skip)
+            quarter, dense = dense, rise(dense, skip)
+        relief = self.carve(self.mould(quarter, fine[0])).float()
         maps = functional.pixel_shuffle(self.paint((dense + self.detail(image)).relu_()), 2)
 
         queries = self.queries.expand(pixels.shape[0], -1, -1)
@@ -116,4 +121,5 @@ class Extractor(nn.Module):
         view = 0.2 * (view + functional.pad(self.box(features[:, -1]).float(), (0, VIEW_WIDTH - 3))) + 0.4
         grids = (0.5 * grid.log_softmax(-1)).exp()
         summaries = self.summary(features[:, : len(LABELS)]).float()
-        return Extraction(maps.float(), torch.cat(nodes, -1), grids, features, view, yaw.log_softmax(-1), summaries)
+        graph = torch.cat(nodes, -1), grids, features
+        return Extraction(maps.float(), relief, *graph, view, yaw.log_softmax(-1), summaries)

@@ -132,7 +132,8 @@ class Poser(nn.Module):
     def half_sizes(self, context: Context, part: Tensor, turn: Tensor, tilt: Tensor) -> Tensor:
         """Half sizes (B, T, 3) of the parts' upright boxes, by Rodrigues' formula."""
         with torch.autocast(tilt.device.type, enabled=False):
-            angle = (tilt.square().sum(-1, keepdim=True) + 1e-12).sqrt()
+            # Clamped, since the exporter drops the addition of so small a number.
+            angle = tilt.square().sum(-1, keepdim=True).clamp(min=1e-12).sqrt()
             cross = (tilt / angle @ self.crosses).unflatten(-1, (3, 3))
             angle, turned = angle[..., None], self.rotations[turn]
             swung = cross @ turned
