@@ -48,7 +48,7 @@ class Budget:
 
 BUDGETS: dict[Effort, Budget] = {
     "fast": Budget(2, 16, 2, (2,), 1, 28),
-    "balanced": Budget(4, 64, 14, (6, 4, 4, 2, 2), 5, 110),
+    "balanced": Budget(4, 64, 14, (8, 6, 4, 2, 2), 5, 110),
     "thorough": Budget(24, 64, 64, (24, 16, 16, 12, 12, 8, 8, 8, 4, 4, 4, 4), 8, 200),
 }
 
