@@ -115,10 +115,11 @@ class FittedCamera(Record):
     pitch: float = Field(description="Radians above the target.")
     roll: float
     perspective: float = Field(description="One over the distance to the target.")
-    keystone: float = Field(description="1 for an ordinary lens, 0 for a shift lens that keeps uprights parallel.")
+    keystone: float = Field(description="Near 1 for an ordinary lens, 0 for a shift lens that keeps uprights parallel.")
     scale: float = Field(description="Pixels that one unit spans at the target.")
     x: float = Field(description="The column on which the target falls.")
     y: float = Field(description="The row on which the target falls.")
+    aside: float = Field(description="Radians about +Y by which the lens points past a target that is off-centre.")
 
 
 class AlternativeAssembly(Record):

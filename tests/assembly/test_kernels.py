@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import trimesh
 from scipy.spatial.transform import Rotation
+from tests.assembly.solids import posed
 
 from imagine_models.assembly.appearance import RELIEF, SILHOUETTE, UNEXPLAINED, UNSUPPORTED, appearances
 from imagine_models.assembly.comparison import consensus
@@ -14,7 +15,6 @@ from imagine_models.assembly.evidence import gather_evidence
 from imagine_models.assembly.physics import BURIED, GAP, SEATED, SKEW, contacts_of, faults
 from imagine_models.assembly.placement import from_poses, to_poses, upright_boxes
 from imagine_models.assembly.reading import Reading
-from imagine_models.assembly.scene import build_scene
 from imagine_models.assembly.snaps import snaps
 from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.levels import AT, FACING, MIDDLE, SHARE
@@ -37,17 +37,19 @@ def motion(seed):
     return rigid(Rotation.random(rng=rng).as_matrix(), rng.normal(size=3))
 
 
-def posed(meshes):
-    """A scene, and the poses that leave its parts where they are."""
-    scene = build_scene(meshes)
-    poses = np.linalg.inv([shape.frame_from_mesh for shape in scene.kit.shapes])
-    poses[:, :3, 3] /= scene.kit.unit
-    return scene, poses
-
-
 def bench(rail_height=0.0):
     sides = [box((0.05, 0.6, 0.4), (x, 0, 0)) for x in (-0.475, 0.475)]
     return [box((1, 0.05, 0.4), (0, 0.325, 0)), *sides, box((0.9, 0.08, 0.04), (0, rail_height, 0))]
+
+
+def test_a_camera_that_points_aside_is_a_pinhole_with_the_target_off_its_axis():
+    eye, points = np.array([0.0, 0, 4]), np.random.default_rng(0).uniform(-1, 1, (20, 3))
+    seen = Rotation.from_rotvec((0, 0.3, 0)).inv().apply(np.vstack([points, np.zeros(3)]) - eye)
+    pixels = 360 * seen[:, :2] / -seen[:, 2:] * (1, -1)
+    depth = 4 * np.cos(0.3)
+    camera = Camera(0.0, 0.0, 0.0, 1 / depth, 1.0, 360 / depth, *pixels[-1], aside=0.3)
+    assert camera.project(points)[:, :2] == pytest.approx(pixels[:-1])
+    assert camera.eye == pytest.approx(eye)
 
 
 def test_the_rasteriser_shows_the_nearest_triangle_at_each_pixel():

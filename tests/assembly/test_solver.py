@@ -7,40 +7,19 @@ import numpy as np
 import pytest
 import trimesh
 from manifold3d import Manifold
-from scipy.spatial.transform import Rotation
+from tests.assembly.solids import block, mesh, pictured, scattered
 
 from imagine_models.assembly.reading import extract
 from imagine_models.assembly.solution import Picture, Request
 from imagine_models.assembly.solver import solve
-from imagine_models.geometry.mesh import Mesh, joined, moved, rigid
+from imagine_models.geometry.mesh import joined, moved
 from imagine_models.geometry.raster import draw, relief_at
 from imagine_models.metrics.truth import Truth
 from imagine_models.runtime import SHIPPED, Models
 from imagine_training.data.furniture import generate
-from imagine_training.data.item import Item
 from imagine_training.data.pictures import make_picture
 
 FAST = Request("fast")
-
-
-def scattered(parts):
-    rng = np.random.default_rng(0)
-    motions = rigid(Rotation.random(len(parts), rng=rng).as_matrix(), rng.normal(size=(len(parts), 3)))
-    return [part.moved(motion) for part, motion in zip(parts, motions, strict=True)], motions
-
-
-def mesh(solid):
-    made = solid.to_mesh()
-    return Mesh(np.array(made.vert_properties, float), np.array(made.tri_verts, np.int64))
-
-
-def block(size, centre):
-    return Manifold.cube(size, True).translate(centre)
-
-
-def pictured(parts):
-    item = Item(tuple(parts), (0,) * len(parts), "test")
-    return Picture(make_picture(item, np.random.default_rng(3), "cutout", 320).pixels)
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,6 @@
 """Pulling a drawing's lines onto the picture's, by Gauss-Newton steps on the camera and the parts.
 
-The unknowns are the ten numbers of the lens, then a shift and a small turn for each part.
+The unknowns are the eleven numbers of the lens, then a shift and a small turn for each part.
 """
 
 import numpy as np
@@ -14,13 +14,13 @@ from imagine_models.geometry.mesh import Array
 from imagine_models.geometry.proximity import transformed
 from imagine_models.geometry.raster import INNER
 
-LENS_SIZE = 10
+LENS_SIZE = 11
 LINES_USED = 900  # a steady sample of a drawing's lines fits as well as all of them
 LINE_WEIGHT = 0.07  # per squared pixel; small, since neighbouring line points err together
 # How far each number of the lens is expected to stray from the extractor's guess, and the range that it may take.
-LENS_DOUBT = np.array([0.3, 0.1, 0.004, 0.12, 0.25, 1e3, 1e3, 1e3, 0.02, 0.02])
-LENS_LEAST = np.array([-np.inf, -0.5, -0.3, 0.01, 0.0, 5.0, -np.inf, -np.inf, -0.2, -0.2])
-LENS_MOST = np.array([np.inf, 1.4, 0.3, 1.0, 1.0, np.inf, np.inf, np.inf, 0.2, 0.2])
+LENS_DOUBT = np.array([0.3, 0.1, 0.004, 0.12, 0.25, 1e3, 1e3, 1e3, 0.05, 0.02, 0.02])
+LENS_LEAST = np.array([-np.inf, -0.5, -0.3, 0.01, 0.0, 5.0, -np.inf, -np.inf, -0.6, -0.2, -0.2])
+LENS_MOST = np.array([np.inf, 1.4, 0.3, 1.0, 2.0, np.inf, np.inf, np.inf, 0.6, 0.2, 0.2])
 
 
 @njit(cache=True, nogil=True, fastmath=EXACT, error_model="numpy")
@@ -93,7 +93,7 @@ def solve_step(system: Array, lens: Array, expected: Array, doubt: Array) -> Arr
 def fit_lenses(
     surfaces: Surfaces, evidence: Evidence, poses: Array, lenses: Array, guess: Array, doubt: Array, reaches: Array
 ) -> Array:
-    """Better lenses (B, 10) for assemblies (B, N, 4, 4), after one step for each of `reaches`."""
+    """Better lenses (B, 11) for assemblies (B, N, 4, 4), after one step for each of `reaches`."""
     canvas, lenses, expected = new_canvas(surfaces, len(evidence.gain)), lenses.copy(), guess.copy()
     for index in range(len(poses)):
         for reach in reaches:

@@ -33,14 +33,14 @@ class Canvas(NamedTuple):
 
 @njit(cache=True, nogil=True)
 def stretched(lens: Array) -> Array:
-    """The projection of a lens (10,): a camera's eight numbers, then how much taller and deeper it shows the object.
+    """The projection of a lens (11,): a camera's nine numbers, then how much taller and deeper it shows the object.
 
     Meshes often have slightly other proportions than the product in the picture, and parts must not move to make up
     for that.
     """
-    matrix = projection(lens[:8])
+    matrix = projection(lens[:9])
     for row in range(4):
-        matrix[row, 1], matrix[row, 2] = matrix[row, 1] * (1 + lens[8]), matrix[row, 2] * (1 + lens[9])
+        matrix[row, 1], matrix[row, 2] = matrix[row, 1] * (1 + lens[9]), matrix[row, 2] * (1 + lens[10])
     return matrix
 
 

@@ -56,7 +56,6 @@ class Attempt:
     Of the fasteners, which were put in afterwards, `seated` (N,) found a hole and `guessed` (N,) did not.
     """
 
-    meshes: Sequence[Mesh]
     search: Search
     pool: Candidates
     origin: Array
@@ -69,10 +68,11 @@ class Attempt:
 
     def world_poses(self, row: int) -> tuple[Array, Array]:
         """A candidate's poses for the meshes as given, centred on the floor unless parts are pinned; and its origin."""
-        kit, poses, origin = self.search.judge.scene.kit, self.pool.poses[row], self.origin
+        scene, poses, origin = self.search.judge.scene, self.pool.poses[row], self.origin
+        kit = scene.kit
         poses = rigid(poses[:, :3, :3], poses[:, :3, 3] * kit.unit) @ [shape.frame_from_mesh for shape in kit.shapes]
         if not self.search.pinned.any():
-            vertices = [moved(mesh.vertices, pose).T for mesh, pose in zip(self.meshes, poses, strict=True)]
+            vertices = [moved(mesh.vertices, pose).T for mesh, pose in zip(scene.meshes, poses, strict=True)]
             low, high = np.min([v.min(1) for v in vertices], 0), np.max([v.max(1) for v in vertices], 0)
             origin = np.array([(low[0] + high[0]) / 2, low[1], (low[2] + high[2]) / 2]) / kit.unit
         poses[:, :3, 3] -= origin * kit.unit
@@ -82,8 +82,8 @@ class Attempt:
         """A candidate's camera in the extractor's crop, for its `world_poses` and their origin."""
         judge = self.search.judge
         unit = judge.scene.kit.unit
-        yaw, pitch, roll, perspective, keystone, scale, x, y = map(float, judge.camera(self.pool[[row]]))
-        return Camera(yaw, pitch, roll, perspective / unit, keystone, scale / unit, x, y, tuple(-origin * unit))
+        yaw, pitch, roll, perspective, keystone, scale, x, y, aside = map(float, judge.camera(self.pool[[row]]))
+        return Camera(yaw, pitch, roll, perspective / unit, keystone, scale / unit, x, y, tuple(-origin * unit), aside)
 
 
 def only(request: Request, parts: Array) -> Request:
@@ -143,17 +143,15 @@ def attempt(
         main = np.flatnonzero(~loose)
         found = attempt([meshes[part] for part in main.tolist()], reading, models, only(request, main), clock)
         with clock.stage("hardware", 0.9):
-            return _with_hardware(found, meshes, search, loose, rng)
+            return _with_hardware(found, search, loose, rng)
     with clock.stage("search", 0.2), ThreadPoolExecutor(models.threads) as threads:
         pool = search.run(rng, threads, lambda done: clock.progress("search", 0.2 + 0.7 * done))
-    return Attempt(meshes, search, pool, origin, loose, loose)
+    return Attempt(search, pool, origin, loose, loose)
 
 
-def _with_hardware(
-    found: Attempt, meshes: Sequence[Mesh], search: Search, loose: Array, rng: np.random.Generator
-) -> Attempt:
+def _with_hardware(found: Attempt, search: Search, loose: Array, rng: np.random.Generator) -> Attempt:
     """The attempt with its fasteners put in: into holes, or else where the network expects them."""
-    pool, guessed = found.pool, loose.copy()
+    scene, pool, guessed = search.judge.scene, found.pool, loose.copy()
 
     def widened(array: Array) -> Array:
         wide = np.zeros((len(pool), len(loose), *array.shape[2:]))
@@ -162,19 +160,17 @@ def _with_hardware(
 
     poses = widened(pool.poses)
     poses[:, loose] = np.eye(4)
-    for part, pose in fill_holes(meshes, search.judge.scene.kit, poses[0], loose).items():
+    for part, pose in fill_holes(scene.meshes, scene.kit, poses[0], loose).items():
         poses[0, part], guessed[part] = pose, False
     if guessed.any():
         tries, surprise = search.proposer.complete(poses[:1], guessed[None], 4, rng)
         poses[0] = tries[np.argmin(search.judge.strain(tries).sum(1) + surprise.sum(1))]
     # In the other candidates each fastener goes along with the part that it is nearest to.
-    feelers = np.array(
-        [moved(points, pose) for points, pose in zip(search.judge.scene.bodies.feelers, poses[0], strict=True)]
-    )
+    feelers = np.array([moved(points, pose) for points, pose in zip(scene.bodies.feelers, poses[0], strict=True)])
     for part in np.flatnonzero(loose).tolist():
         host = np.argmin(np.linalg.norm(feelers - poses[0, part, :3, 3], axis=2).min(1) + 1e3 * loose)
         poses[1:, part] = poses[1:, host] @ np.linalg.inv(poses[0, host]) @ poses[0, part]
     pool = replace(pool, poses=poses, strain=widened(pool.strain), surprise=widened(pool.surprise))
     seated = loose & ~guessed
     seated[~loose], guessed[~loose] = found.seated, found.guessed
-    return Attempt(meshes, search, pool, found.origin, seated, guessed)
+    return Attempt(search, pool, found.origin, seated, guessed)

@@ -29,7 +29,7 @@ YAWS = 2 * np.pi * np.arange(YAW_BINS) / YAW_BINS
 
 @dataclass(frozen=True)
 class Candidates:
-    """Assemblies (B, N, 4, 4) with their lenses (B, 10), and what each was charged.
+    """Assemblies (B, N, 4, 4) with their lenses (B, 11), and what each was charged.
 
     `looks` (B, 6) is as `appearances` gives it; `strain` and `surprise` (B, N) are each part's physical faults and the
     network's; `view` (B,) is the cost of the picture and the camera.
@@ -92,7 +92,7 @@ class Judge:
     def guess(self) -> Array:
         """The extractor's lens, but for its yaw and framing."""
         pitch, _, perspective, keystone = self.reading.prior.view[LENS]
-        return np.clip([0, pitch, 0, perspective / self.diagonal, keystone, 100, 0, 0, 0, 0], LENS_LEAST, LENS_MOST)
+        return np.clip([0, pitch, 0, perspective / self.diagonal, keystone, 100, *[0] * 5], LENS_LEAST, LENS_MOST)
 
     def likely_yaws(self) -> Array:
         """The peaks of the extractor's belief, at most three."""
@@ -104,7 +104,7 @@ class Judge:
     def view_costs(self, poses: Array, lenses: Array) -> tuple[Array, Array]:
         looks = appearances(self.scene.surfaces, self.evidence, poses, lenses)
         belief = np.interp(lenses[:, 0], YAWS, self.reading.yaw, period=2 * np.pi)
-        strayed = np.log1p(((lenses - self.guess) / LENS_DOUBT)[:, [1, 3, 8, 9]] ** 2).sum(1)
+        strayed = np.log1p(((lenses - self.guess) / LENS_DOUBT)[:, [1, 3, 9, 10]] ** 2).sum(1)
         misfit = _misfit(looks @ PICTURE) + SURFACE * looks[:, RELIEF]
         return looks, self.trust * (misfit + YAW * np.minimum(-belief, 9) + strayed)
 
@@ -149,10 +149,10 @@ class Judge:
         return Candidates.together(candidates, fitted)[np.arange(len(poses)) + len(poses) * (view < candidates.view)]
 
     def camera(self, candidate: Candidates) -> Array:
-        """A real camera's eight numbers for the first candidate: its lens, fitted again with no stretch."""
-        doubt, reaches = np.append(LENS_DOUBT[:8], [1e-6, 1e-6]), np.array([3.0, 6.0, 4.0, 3.0, 2.0])
+        """A real camera's nine numbers for the first candidate: its lens, fitted again with no stretch."""
+        doubt, reaches = np.append(LENS_DOUBT[:9], [1e-6, 1e-6]), np.array([3.0, 6.0, 4.0, 3.0, 2.0])
         poses, lenses = candidate.poses[:1], candidate.lenses[:1]
-        return fit_lenses(self.scene.surfaces, self.evidence, poses, lenses, self.guess, doubt, reaches)[0, :8]
+        return fit_lenses(self.scene.surfaces, self.evidence, poses, lenses, self.guess, doubt, reaches)[0, :9]
 
     def aim(self, poses: Array, yaws: Array) -> Array:
         """For each assembly, the lens from one of `yaws` that best lays it over the object's outline."""

@@ -21,7 +21,7 @@ JUTTING = 15  # a thin leg covers fewer, but reaches this far from every part
 def _suspects(found: Attempt) -> Array:
     """Parts that the assembly would miss the least, one of each kind."""
     best, judge = found.pool[:1], found.search.judge
-    count = len(found.meshes)
+    count = len(found.searched)
     lacking = best.poses * (1 - np.eye(count))[..., None, None]
     # A large spare part throws the camera off, so that is also aimed afresh.
     lenses = (best.lenses[[0] * count], judge.aim(lacking, best.lenses[:, 0]))
@@ -33,7 +33,7 @@ def _suspects(found: Attempt) -> Array:
 
 def without_spares(found: Attempt, attempt_with: Callable[[Array], Attempt]) -> tuple[Attempt, Array]:
     """Leave out part after part while the rest then make a better assembly. Returns it, and the parts kept."""
-    kept = np.arange(len(found.meshes))
+    kept = np.arange(len(found.searched))
     while len(kept) > 1:
         for suspect in _suspects(found):
             fewer = attempt_with(np.delete(kept, suspect))

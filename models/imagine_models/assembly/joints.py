@@ -3,7 +3,7 @@
 Each spring lets go when it is stretched well past its range, so a real offset survives.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -20,6 +20,16 @@ STIFF = 1e6  # a spring good to a thousandth of the kit's unit
 # The ranges of the springs, in that unit or in radians.
 FLUSH, CONTACT, OVERLAP, MIRROR, SPACING, SQUARE = 0.002, 0.004, 0.003, 0.025, 0.008, 0.003
 MIRRORED = 0.07  # a part farther than this from its partner's mirror image is not meant to be one
+
+
+class Ties(NamedTuple):
+    """Pairs of `parts` (T, 2), and on each a point (T, 2, 3), in its own frame, that must meet the other's."""
+
+    parts: Array
+    points: Array
+
+
+UNTIED = Ties(np.empty((0, 2), np.int64), np.empty((0, 2, 3)))
 
 
 @njit(cache=True, nogil=True, fastmath=EXACT)
@@ -146,3 +156,18 @@ def add_symmetry(bodies: Bodies, poses: Array, contacts: Contacts, system: Array
                 for a in range(3):
                     rows[a], rows[6 + a], rows[12 + a] = -2, 1, 1
                     _spring(system, (i, near[1], near[2]), rows, bend[a], SPACING, 0.1 * STIFF)
+
+
+@njit(cache=True, nogil=True, fastmath=EXACT)
+def add_ties(poses: Array, ties: Ties, system: Array) -> None:
+    """These overrule every other spring, and never let go."""
+    rows, axes, ends = np.zeros(18), np.eye(3), np.zeros((2, 3))
+    for tie in range(len(ties.parts)):
+        i, j = ties.parts[tie]
+        for slot, part in enumerate((i, j)):
+            x, y, z = ties.points[tie, slot]
+            ends[slot, 0], ends[slot, 1], ends[slot, 2] = transformed(poses[part], x, y, z)
+        for a in range(3):
+            _lever(rows, 0, poses[i], ends[0], axes[a], 1.0)
+            _lever(rows, 1, poses[j], ends[1], axes[a], -1.0)
+            _spring(system, (i, j, j), rows, ends[0, a] - ends[1, a], 1.0, 100 * STIFF)

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from imagine_models.assembly.alignment import LENS_DOUBT, LENS_SIZE, add_picture, solve_step
 from imagine_models.assembly.appearance import new_canvas
 from imagine_models.assembly.energy import Candidates, Judge
-from imagine_models.assembly.joints import add_contacts, add_ends, add_flush, add_symmetry
+from imagine_models.assembly.joints import UNTIED, Ties, add_contacts, add_ends, add_flush, add_symmetry, add_ties
 from imagine_models.assembly.physics import contacts_of
 from imagine_models.assembly.placement import from_poses
 from imagine_models.geometry.mesh import Array
@@ -33,7 +33,9 @@ FINISH = Schedule((2.0,) * 5, 8.0)
 TIGHTEN = Schedule((2.0, 2.0), 0.1, (0.003, 0.008))  # closes the joints that such a pull leaves a hair open
 
 
-def refine(judge: Judge, start: Candidates, pinned: Array, schedule: Schedule) -> tuple[Array, Array]:
+def refine(
+    judge: Judge, start: Candidates, pinned: Array, schedule: Schedule, ties: Ties = UNTIED
+) -> tuple[Array, Array]:
     """The first candidate's poses (N, 4, 4) and lens after the schedule's steps."""
     scene, evidence, poses, lens = judge.scene, judge.evidence, start.poses[0].copy(), start.lenses[0].copy()
     count, heed = len(poses), schedule.pull * judge.heed(start.looks[0])
@@ -47,6 +49,7 @@ def refine(judge: Judge, start: Candidates, pinned: Array, schedule: Schedule) -
         system[unknowns, unknowns] += np.where(pinned[:, None], HELD, anchor).ravel()
         system[unknowns, -1] -= (anchor * travelled).ravel()
         contacts = contacts_of(scene.bodies, poses)
+        add_ties(poses, ties, system)
         add_contacts(poses, contacts, system)
         add_symmetry(scene.bodies, poses, contacts, system)
         add_ends(scene.bodies, poses, contacts, system)

@@ -66,12 +66,15 @@ class Bodies(NamedTuple):
 
 @dataclass(frozen=True)
 class Scene:
+    """`meshes` are the parts as they were given."""
+
+    meshes: Sequence[Mesh]
     kit: KitDescription
     surfaces: Surfaces
     bodies: Bodies
 
 
-def _welded(mesh: Mesh, cell: Array | float) -> Mesh:
+def welded(mesh: Mesh, cell: Array | float) -> Mesh:
     """Without repeated vertices or faces, as files that list each triangle apart, or twice, have them."""
     keys = np.rint(mesh.vertices / cell).astype(np.int64) @ (1, 2**20, 2**40)
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
@@ -87,7 +90,7 @@ def _light(mesh: Mesh, shape: PartDescription, unit: float, budget: int) -> Mesh
     """The part in its frame, wound outwards, with as near to `budget` faces as leaves its shape alone."""
     half = shape.size / unit / 2
     light = Mesh(moved(mesh.vertices, shape.frame_from_mesh) / unit, mesh.faces)
-    light = _welded(light, np.clip(half / 4, FINEST, DETAIL) if len(mesh.faces) > budget else FINEST)
+    light = welded(light, np.clip(half / 4, FINEST, DETAIL) if len(mesh.faces) > budget else FINEST)
     for excess, count, aggressiveness in ((1.3, budget, GENTLY), (4, 3 * budget, FIRMLY)):
         if len(light.faces) > excess * budget:
             vertices, faces = fast_simplification.simplify(light.vertices, light.faces, None, count, aggressiveness)
@@ -156,6 +159,7 @@ def build_scene(meshes: Sequence[Mesh]) -> Scene:
     packed["nearest"] += np.repeat(first_face[:-1], nodes).astype(np.int32)
     owner = np.repeat(np.arange(len(lights), dtype=np.int32), counts)
     return Scene(
+        meshes,
         kit,
         Surfaces(whole.vertices, whole.faces, packed["normals"], owner, first_face, first_vertex),
         Bodies(**packed, support=kit.support.astype(float), first_node=_starts(nodes), group=kit.group),

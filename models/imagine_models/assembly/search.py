@@ -11,6 +11,9 @@ from scipy.special import softmax
 from imagine_models import Effort
 from imagine_models.assembly.comparison import consensus, distinct
 from imagine_models.assembly.energy import Candidates, Judge
+from imagine_models.assembly.joints import UNTIED, Ties
+from imagine_models.assembly.marks import kit_marks
+from imagine_models.assembly.mating import mate
 from imagine_models.assembly.moves import geometric_moves, loose_sets
 from imagine_models.assembly.proposer import Proposer
 from imagine_models.assembly.refine import FINISH, POLISH, TIGHTEN, Schedule, refine
@@ -20,6 +23,7 @@ from imagine_models.geometry.mesh import Array
 SAME, DIFFERENT = 0.012, 0.06  # how far some part must move, in the kit's unit, for a new candidate, or a new idea
 COARSE, FINE = (8.0, 5.0, 3.0), (3.0, 2.0)  # reaches in pixels, for the steps that fit a camera
 VOTERS, HEAT = 80, 8.0  # assemblies averaged into the answer, and the nats over which one's vote fades
+MATED = 10.0  # nats of energy that a unit of the marks' evidence outweighs: meshes know more than a picture
 SHORTLIST = 14  # moves that the network is asked about, in each try at improving an assembly
 COPIES = 12
 FEWEST = 8  # samples of a batch that are kept; else it is the better half
@@ -29,7 +33,7 @@ ORDINARY = 12  # parts; budgets are stated for kits up to this size
 @dataclass(frozen=True)
 class Budget:
     """`batches` of `samples` assemblies, of which the best are `settled`; then `rounds`, each improving so many of the
-    best with `sets` and `moves`.
+    best with `sets` and `moves`; last, so many `matings` are tried.
     """
 
     batches: int
@@ -38,6 +42,7 @@ class Budget:
     rounds: tuple[int, ...]
     sets: int
     moves: int
+    matings: int
 
     def for_parts(self, count: int) -> "Budget":
         """Every step costs more with more parts, so large kits take fewer of them at once."""
@@ -47,9 +52,9 @@ class Budget:
 
 
 BUDGETS: dict[Effort, Budget] = {
-    "fast": Budget(2, 16, 2, (2,), 1, 28),
-    "balanced": Budget(4, 64, 14, (8, 6, 4, 2, 2), 5, 110),
-    "thorough": Budget(24, 64, 64, (24, 16, 16, 12, 12, 8, 8, 8, 4, 4, 4, 4), 8, 200),
+    "fast": Budget(2, 16, 2, (2,), 1, 28, 0),
+    "balanced": Budget(4, 64, 14, (8, 6, 4, 2, 2), 5, 110, 12),
+    "thorough": Budget(24, 64, 64, (24, 16, 16, 12, 12, 8, 8, 8, 4, 4, 4, 4), 8, 200, 48),
 }
 
 
@@ -77,7 +82,12 @@ class Search:
             improve = partial(self._improve, self._informed(pool) if informed else self.proposer)
             leaders = self._leaders(pool, width, DIFFERENT)
             pool = Candidates.together(pool, *threads.map(improve, leaders, rng.spawn(width))).ranked()
-        return pool if Stage.refinement in self.without else Candidates.together(self._finished(pool), pool)
+        if Stage.refinement in self.without:
+            return pool
+        if Stage.mating in self.without or not self.budget.matings:
+            return Candidates.together(self._finished(pool), pool)
+        marks = threads.submit(kit_marks, self.judge.scene)
+        return Candidates.together(self._mated(self._finished(pool), marks.result(), rng), pool)
 
     def _finished(self, pool: Candidates) -> Candidates:
         """The best of many fits the energy's own errors too. The mean of its near rivals lies closer to the truth, as
@@ -88,6 +98,16 @@ class Search:
         poses[0, :, :3, 3] += consensus(bodies, voters.poses, softmax(-voters.energy / HEAT), self.pinned)
         mean = self.judge.judge(poses, pool.lenses[:1], pool.surprise[:1])
         return self._polished(self._polished(mean, FINISH), TIGHTEN)
+
+    def _mated(self, answer: Candidates, marks: list[Array], rng: np.random.Generator) -> Candidates:
+        """The answer with its parts' matching marks brought together, unless that spoils it."""
+        judge = self.judge
+        if not (mating := mate(judge.scene, marks, answer.poses[0], self.pinned, self.budget.matings, rng)):
+            return answer
+        mated = judge.refocused(judge.judge(mating.poses[None], answer.lenses, answer.surprise), COARSE)
+        mated = self._polished(self._polished(mated, POLISH, mating.ties), TIGHTEN, mating.ties)
+        before, after = judge.refocused(Candidates.together(answer, mated), FINE).energy
+        return mated if after - before < MATED * mating.evidence else answer
 
     def _informed(self, pool: Candidates) -> Proposer:
         """The knowledge update, from the better half of the best assembly.
@@ -121,11 +141,11 @@ class Search:
         best = self.judge.refocused(around, FINE).ranked()[:1]
         return Candidates.together(best, self._polished(best, POLISH))
 
-    def _polished(self, candidates: Candidates, schedule: Schedule) -> Candidates:
+    def _polished(self, candidates: Candidates, schedule: Schedule, ties: Ties = UNTIED) -> Candidates:
         judge = self.judge
         if Stage.refinement in self.without:
             return candidates
-        refined = [refine(judge, candidates[[row]], self.pinned, schedule) for row in range(len(candidates))]
+        refined = [refine(judge, candidates[[row]], self.pinned, schedule, ties) for row in range(len(candidates))]
         poses, lenses = (np.array(column) for column in zip(*refined, strict=True))
         return judge.judge(poses, lenses, self.proposer.surprise(poses))
 

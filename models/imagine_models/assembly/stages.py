@@ -10,3 +10,4 @@ class Stage(StrEnum):
     search = auto()
     update = auto()
     refinement = auto()
+    mating = auto()

@@ -15,6 +15,7 @@ class Camera:
     `perspective` is one over the distance to the target, so 0 is orthographic. `keystone` is 1 for an ordinary lens
     and 0 for a shift lens, which keeps uprights parallel as most product photos do. The target falls on pixel
     (`x`, `y`), counted right and down from the picture's top left corner, where a unit spans `scale` pixels.
+    The lens points `aside` from the target, by so many radians about +Y, when that is off the picture's middle.
     """
 
     yaw: float
@@ -26,11 +27,13 @@ class Camera:
     x: float
     y: float
     target: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    aside: float = 0.0
 
     @property
     def lens(self) -> Array:
-        """Every field but the target, (8,)."""
-        return np.array([self.yaw, self.pitch, self.roll, self.perspective, self.keystone, self.scale, self.x, self.y])
+        """Every field but the target, (9,)."""
+        stance = self.yaw, self.pitch, self.roll, self.perspective, self.keystone
+        return np.array([*stance, self.scale, self.x, self.y, self.aside])
 
     @property
     def screen_from_world(self) -> Array:
@@ -41,8 +44,8 @@ class Camera:
     @property
     def eye(self) -> Array:
         """Where the camera stands; `perspective` must not be 0."""
-        towards = projection(self.lens)[2, :3]
-        return self.target + towards / (-self.screen_from_world[3, :3] @ towards)
+        rows = self.screen_from_world[[0, 1, 3]]
+        return np.linalg.solve(rows[:, :3], -rows[:, 3])
 
     def reframed(self, zoom: float, left: float = 0.0, top: float = 0.0) -> "Camera":
         """For the picture enlarged by `zoom`, with its corner then put at (`left`, `top`)."""
@@ -58,9 +61,9 @@ class Camera:
 @njit(cache=True, nogil=True)
 def projection(lens: Array) -> Array:
     """The 4x4 matrix to homogeneous (pixel x, pixel y, nearness) of a camera that looks at the origin."""
-    yaw, pitch, roll, perspective, keystone, scale, x, y = lens
-    right = (np.cos(yaw), 0.0, -np.sin(yaw))
-    level = (np.sin(yaw), 0.0, np.cos(yaw))
+    yaw, pitch, roll, perspective, keystone, scale, x, y, aside = lens
+    right = (np.cos(yaw) / np.cos(aside), keystone * np.tan(aside) * np.tan(pitch), -np.sin(yaw) / np.cos(aside))
+    level = (np.sin(yaw + aside), 0.0, np.cos(yaw + aside))
     matrix = np.zeros((4, 4))
     for axis in range(3):
         rise = 1.0 if axis == 1 else 0.0

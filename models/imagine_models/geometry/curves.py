@@ -1,0 +1,76 @@
+"""The curves that stand out on a mesh: its sharp edges, and the rims of its holes, pegs and flat faces."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from imagine_models.geometry.mesh import Array, Mesh
+from imagine_models.geometry.surface import face_normals
+
+FLAT, SHARP, OPEN = 0.9999, 0.8, -2.0  # cosines between neighbouring faces; the last stands for no neighbour
+MOSTLY = 0.6  # the share of a rim that is sharp, which a facet of a curved surface falls short of
+
+
+class Curves(NamedTuple):
+    """Each curve's `length` (K,), `centre` (K, 3) and `covariance` (K, 3, 3).
+
+    `facing` (K, 3) is its surface's normal, and `sense` (K,) is 1 for a loop around a face and -1 for one around a
+    hole in it. Both are zero where the mesh is open. A `concave` curve (K,) lies in a corner, as a hole's floor does.
+    """
+
+    length: Array
+    centre: Array
+    covariance: Array
+    facing: Array
+    sense: Array
+    concave: Array
+
+
+def _components(links: Array, count: int) -> Array:
+    graph = coo_array((np.ones(links.shape[1], bool), tuple(links)), shape=(count, count))
+    return connected_components(graph, directed=False)[1]
+
+
+def _curves(ends: Array, normals: Array, concave: Array, curve: Array) -> Curves:
+    """Of segments (2, S, 3) on surfaces with `normals` (S, 3), each of which belongs to one `curve` (S,)."""
+    spans, middles = ends[1] - ends[0], ends.mean(0)
+    lengths = np.linalg.norm(spans, axis=1)
+    total = np.bincount(curve, lengths)
+    mean = coo_array((lengths / total[curve], (curve, np.arange(len(curve)))), shape=(len(total), len(curve))).tocsr()
+    centres = mean @ middles
+    arms = middles - centres[curve]
+    moments = arms[:, :, None] * arms[:, None] + spans[:, :, None] * spans[:, None] / 12
+    sense = np.sign(np.bincount(curve, (np.cross(arms, spans) * normals).sum(1)))
+    covariances = (mean @ moments.reshape(-1, 9)).reshape(-1, 3, 3)
+    return Curves(total, centres, covariances, mean @ normals, sense, mean @ concave > MOSTLY)
+
+
+def find_curves(mesh: Mesh) -> tuple[Curves, Curves]:
+    """A welded mesh's sharp or open edges, and its rims: the loops that bound a flat face or an opening."""
+    vertices, normals = mesh.vertices, face_normals(mesh.vertices, mesh.faces)[0]
+    sides = np.array([mesh.faces.ravel(), np.roll(mesh.faces, -1, 1).ravel()])
+    edge = sides.min(0) * len(vertices) + sides.max(0)
+    order = np.argsort(edge, kind="stable")
+    shared = np.flatnonzero(np.diff(edge[order]) == 0)
+    one, other = pairs = np.array([order[shared], order[shared + 1]])
+    bend = np.full(len(edge), OPEN)
+    bend[pairs] = normals[pairs // 3].prod(0).sum(1) * np.where(sides[0, one] == sides[0, other], -1, 1)
+    concave, spans = np.zeros(len(edge)), np.diff(vertices[sides[:, one]], axis=0)[0]
+    concave[pairs] = (np.cross(*normals[pairs // 3]) * spans).sum(1) < 0
+
+    sharp = bend < SHARP
+    sharp[other] = False
+    between = np.zeros((len(edge), 3))
+    between[one] = normals[pairs // 3].sum(0) / np.sqrt(2)
+    edges = _curves(vertices[sides[:, sharp]], between[sharp], concave[sharp], np.arange(sharp.sum()))
+
+    facet = _components(pairs[:, bend[one] > FLAT] // 3, len(normals))
+    around, opening = np.flatnonzero(bend <= FLAT), np.flatnonzero(bend == OPEN)
+    bounding, bounded = np.append(around, opening), np.append(facet[around // 3], np.full(len(opening), -1))
+    nodes, links = np.unique(bounded * len(vertices) + sides[:, bounding], return_inverse=True)
+    loop = _components(links, len(nodes))[links[0]]
+    kept = (np.bincount(loop, bend[bounding] < SHARP) > MOSTLY * np.bincount(loop))[loop]
+    rim, loop = bounding[kept], np.unique(loop[kept], return_inverse=True)[1]
+    return edges, _curves(vertices[sides[:, rim]], normals[rim // 3] * (bounded[kept, None] >= 0), concave[rim], loop)
