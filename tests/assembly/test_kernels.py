@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from tests.assembly.solids import posed
 
 from imagine_models.assembly.appearance import RELIEF, SILHOUETTE, UNEXPLAINED, UNSUPPORTED, appearances
-from imagine_models.assembly.comparison import consensus
+from imagine_models.assembly.comparison import agreement, consensus
 from imagine_models.assembly.describe import describe, describe_kit
 from imagine_models.assembly.evidence import gather_evidence
 from imagine_models.assembly.physics import BURIED, GAP, SEATED, SKEW, contacts_of, faults
@@ -206,6 +206,12 @@ def test_the_consensus_is_the_mean_of_near_places_however_alike_parts_are_number
     near[:, :3, 3] += 0.3
     shifts = consensus(scene.bodies, np.array([first, near, far]), np.ones(3), np.zeros(4, bool))
     assert shifts == pytest.approx(np.outer([0, 0, 0, 0.01], [0, 1, 0]), abs=5e-4)
+
+
+def test_agreement_is_the_share_of_parts_in_the_same_place():
+    scene, first = posed(bench())
+    shares = agreement(scene.bodies, np.array([first, first[[0, 2, 1, 3]], posed(bench(-0.2))[1]]))
+    assert shares[0] == pytest.approx([1, 1, 0.75], abs=0.1)
 
 
 def test_the_true_assembly_looks_most_like_its_own_drawing():

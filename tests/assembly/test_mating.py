@@ -82,6 +82,16 @@ def test_a_pinned_part_is_neither_moved_nor_swapped():
     assert mated(bench(), slip, pinned=[LEFT])[LEFT] == pytest.approx(np.eye(4))
 
 
+def test_parts_pinned_out_of_line_do_not_wrench_those_between_them():
+    scene, poses = posed(bench())
+    poses[LEFT, 2, 3] += 0.03
+    pinned = np.isin(range(4), (LEFT, RIGHT))
+    mating = mate(scene, kit_marks(scene), poses, pinned, 12, np.random.default_rng(0))
+    ends = mating.poses[mating.ties.parts] @ np.insert(mating.ties.points, 3, 1, 2)[..., None]
+    assert np.array_equal(mating.poses[pinned], poses[pinned])
+    assert ends[:, 0] == pytest.approx(ends[:, 1], abs=1e-3)
+
+
 def test_the_halves_of_a_cut_go_together_along_its_edges():
     whole = block((0.6, 0.2, 0.3), (0, 0.1, 0)) - block((0.17, 0.13, 1), (0.02, 0.2, 0))
     halves = [mesh(half) for half in whole.split_by_plane((1, 0.2, 0.1), 0.05)]

@@ -81,6 +81,14 @@ def test_the_answer_does_not_depend_on_the_number_of_threads(chair, photo, model
     assert np.array_equal(one.poses, three.poses)
 
 
+def test_a_thorough_search_assembles_the_example_and_reports_steady_progress(chair, photo, models):
+    (meshes, motions), reported = scattered(chair), []
+    solution = solve(meshes, photo, models, Request("thorough"), lambda _, done: reported.append(done))
+    assert Truth(chair).score(solution.poses @ motions).sr == 1
+    assert reported == sorted(reported)
+    assert np.diff(reported).max() < 0.11
+
+
 def test_a_picture_of_something_else_is_reported(chair, models, solved):
     wrong = solve(chair, pictured(generate(np.random.default_rng(0), "wardrobe").parts), models, FAST)
     assert "picture_mismatch" in [warning.code for warning in wrong.warnings]

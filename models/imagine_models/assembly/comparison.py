@@ -8,6 +8,7 @@ from imagine_models.assembly.scene import Bodies
 from imagine_models.geometry.mesh import Array
 
 NEARBY = 0.1  # in the kit's unit: a part farther off than this is another idea, and no second opinion on this one
+AGREEING = 0.07  # likewise: two places this near are much the same
 
 
 @njit(cache=True, nogil=True)
@@ -31,6 +32,13 @@ def _squared_distances(group: Array, signature: Array, others: Array) -> Array:
 def part_errors(group: Array, signature: Array, others: Array) -> Array:
     """The distance (B, N) of each part of one assembly from the nearest alike part of each of B others."""
     return np.sqrt(_squared_distances(group, signature, others).min(2).clip(0))
+
+
+def agreement(bodies: Bodies, poses: Array) -> Array:
+    """The share (B, B) of their parts that each two assemblies put in much the same places."""
+    signed = signatures(bodies, poses)
+    shares = np.array([np.exp(-((part_errors(bodies.group, one, signed) / AGREEING) ** 2)).mean(1) for one in signed])
+    return (shares + shares.T) / 2
 
 
 def consensus(bodies: Bodies, poses: Array, weights: Array, pinned: Array) -> Array:

@@ -6,6 +6,7 @@ A part's marks are the rows of one array, the largest first, so that a kernel ca
 import numpy as np
 from numba import njit
 
+from imagine_models.assembly.describe import PartDescription
 from imagine_models.assembly.scene import FINEST, Scene, welded
 from imagine_models.geometry.curves import Curves, find_curves
 from imagine_models.geometry.exact import EXACT
@@ -15,6 +16,7 @@ from imagine_models.geometry.winding import wound_outwards
 # Three columns each. The longest axis and the normal of a mark's plane are as long as they are well defined.
 CENTRE, AXIS, NORMAL, FACING, SIZE = range(0, 15, 3)
 TOLERANCE, WEIGHT, OUTER, SENSE, CONCAVE, GROUP, PART, COLUMNS = range(15, 23)
+NO_MARKS = np.empty((0, COLUMNS))
 # In the kit's unit. Only an exact match makes an edge special, while a peg has some play in its hole.
 EDGE_PLAY, RIM_PLAY, SHORTEST = 3e-5, 7e-4, 0.002
 REACH, USUAL = 0.15, 0.08  # how far apart the search may have left two marks, and how far it often does
@@ -49,26 +51,31 @@ def by_size(marks: Array) -> Array:
     return marks[np.argsort(-marks[:, SIZE], kind="stable")]
 
 
+def _own_marks(mesh: Mesh, shape: PartDescription, unit: float) -> Array:
+    framed = welded(Mesh(moved(mesh.vertices, shape.frame_from_mesh) / unit, mesh.faces), FINEST)
+    (edges, rims), half = find_curves(wound_outwards(framed)), shape.size / unit / 2
+    return by_size(np.concatenate([_rows(edges, half, False), _rows(rims, half, True)]))
+
+
 def kit_marks(scene: Scene) -> list[Array]:
     """Each part's marks (K, COLUMNS), in its frame, of a size that some part of another group has too."""
-    kit, faces = scene.kit, np.array([len(mesh.faces) for mesh in scene.meshes])
-    found = [np.empty((0, COLUMNS))] * len(faces)
-    lightest = np.argsort(faces, kind="stable")
-    for part in lightest[np.cumsum(faces[lightest]) <= MOST_FACES]:
-        mesh, shape = scene.meshes[part], kit.shapes[part]
-        framed = welded(Mesh(moved(mesh.vertices, shape.frame_from_mesh) / kit.unit, mesh.faces), FINEST)
-        (edges, rims), half = find_curves(wound_outwards(framed)), shape.size / kit.unit / 2
-        found[part] = by_size(np.concatenate([_rows(edges, half, False), _rows(rims, half, True)]))
-        found[part][:, [GROUP, PART]] = kit.group[part], part
+    kit, found, faces = scene.kit, dict[Mesh, Array](), 0
+    for mesh, shape in sorted(
+        dict(zip(scene.meshes, kit.shapes, strict=True)).items(), key=lambda one: len(one[0].faces)
+    ):
+        faces += len(mesh.faces)
+        found[mesh] = _own_marks(mesh, shape, kit.unit) if faces <= MOST_FACES else NO_MARKS
+    marks = np.concatenate([found[mesh] for mesh in scene.meshes])
+    owner = np.repeat(np.arange(len(scene.meshes)), [len(found[mesh]) for mesh in scene.meshes])
+    marks[:, GROUP], marks[:, PART] = kit.group[owner], owner
 
-    marks = np.concatenate(found)
     low, high, groups = marks[:, SIZE] - marks[:, TOLERANCE], marks[:, SIZE] + marks[:, TOLERANCE], np.zeros(len(marks))
     for group in np.unique(kit.group):
         sizes = np.sort(marks[marks[:, GROUP] == group, SIZE])
         groups += np.searchsorted(sizes, low) < np.searchsorted(sizes, high)
     # An edge as long as many parts' is a standard thickness, and says little.
     marks[:, WEIGHT] *= np.where(marks[:, TOLERANCE] == EDGE_PLAY, (3 / groups) ** 0.7, 1)
-    return [marks[(groups > 1) & (marks[:, PART] == part)] for part in range(len(faces))]
+    return [marks[(groups > 1) & (owner == part)] for part in range(len(scene.meshes))]
 
 
 def posed(marks: Array, pose: Array) -> Array:

@@ -7,7 +7,7 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from imagine_models.assembly.joints import Ties
-from imagine_models.assembly.marks import PART, TOLERANCE, by_size, coinciding, landmarks, posed
+from imagine_models.assembly.marks import PART, RIM_PLAY, TOLERANCE, by_size, coinciding, landmarks, posed
 from imagine_models.assembly.scene import Scene
 from imagine_models.assembly.standins import StandIns, stand_ins
 from imagine_models.geometry.mesh import Array, moved, rigid
@@ -47,7 +47,10 @@ def _motion(points: Array, targets: Array, blur: float = 1e-3) -> Array:
 
 
 def _joined(options: StandIns, cluster: Cluster, held: Array, guest: int) -> tuple[Cluster, Array] | None:
-    """The cluster and its marks, `held`, with one more part. It then lies as near as it can to where its parts were."""
+    """The cluster and its marks, `held`, with one more part.
+
+    It then lies as near as it can to where its parts were, or exactly where its pinned ones are.
+    """
     evidence, pairs = coinciding(held, options.marks[guest])
     if (gain := evidence - ENOUGH - options.cost[guest]) <= 0:
         return None
@@ -61,7 +64,11 @@ def _joined(options: StandIns, cluster: Cluster, held: Array, guest: int) -> tup
     grown = Cluster(members, poses, np.r_[cluster.tied, tied], np.r_[cluster.points, targets], cluster.evidence + gain)
     shifts, support = poses @ np.linalg.inv(options.poses[members]), options.support[members]
     now = support @ shifts[:, :3, :3].transpose(0, 2, 1) + shifts[:, None, :3, 3]
-    back = _motion(now.reshape(-1, 3), support.reshape(-1, 3))
+    pinned = options.pinned[members]
+    anchors = pinned | ~pinned.any()
+    back = _motion(now[anchors].reshape(-1, 3), support[anchors].reshape(-1, 3))
+    if np.abs(moved(now, back) - support)[pinned].max(initial=0) > RIM_PLAY:
+        return None
     return grown.moved(back), posed(by_size(np.r_[held, posed(options.marks[guest], motion)]), back)
 
 
@@ -112,7 +119,7 @@ def _righting(vertices: Array, centre: Array, floor: float) -> Array:
 def mate(
     scene: Scene, marks: list[Array], poses: Array, pinned: Array, tries: int, rng: np.random.Generator
 ) -> Mating | None:
-    """The assembly near `poses` (N, 4, 4) in which most marks meet, if any do. Its ties may pull on `pinned` parts."""
+    """The assembly near `poses` (N, 4, 4) in which most marks meet, if any do. `pinned` parts (N,) stay."""
     options = stand_ins(scene.kit, marks, poses, pinned)
     if not (options.promise > ENOUGH).any():
         return None
@@ -130,7 +137,8 @@ def mate(
         parts = options.part[cluster.members]
         vertices = np.concatenate([moved(own[part], pose) for part, pose in zip(parts, cluster.poses, strict=True)])
         centre = np.average(cluster.poses[:, :3, 3], 0, area[parts])
-        clusters[index] = cluster.moved(_righting(vertices, centre, floor))
+        if not pinned[parts].any():
+            clusters[index] = cluster.moved(_righting(vertices, centre, floor))
         mated[parts] = clusters[index].poses
     tied, points = np.concatenate([each.tied for each in clusters]), np.concatenate([each.points for each in clusters])
     local = np.einsum("tkab,tka->tkb", mated[tied, :3, :3], points[:, None] - mated[tied, :3, 3])

@@ -1,5 +1,6 @@
 """The networks propose, geometry verifies: sample many assemblies, then improve the best few, round after round."""
 
+import itertools
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ import numpy as np
 from scipy.special import softmax
 
 from imagine_models import Effort
-from imagine_models.assembly.comparison import consensus, distinct
+from imagine_models.assembly.comparison import agreement, consensus, distinct
 from imagine_models.assembly.energy import Candidates, Judge
 from imagine_models.assembly.joints import UNTIED, Ties
 from imagine_models.assembly.marks import kit_marks
@@ -24,6 +25,7 @@ SAME, DIFFERENT = 0.012, 0.06  # how far some part must move, in the kit's unit,
 COARSE, FINE = (8.0, 5.0, 3.0), (3.0, 2.0)  # reaches in pixels, for the steps that fit a camera
 VOTERS, HEAT = 80, 8.0  # assemblies averaged into the answer, and the nats over which one's vote fades
 MATED = 10.0  # nats of energy that a unit of the marks' evidence outweighs: meshes know more than a picture
+DELEGATES, AGREED = 12, 150.0  # assemblies that speak for a search, and the nats that full agreement outweighs
 SHORTLIST = 14  # moves that the network is asked about, in each try at improving an assembly
 COPIES = 12
 FEWEST = 8  # samples of a batch that are kept; else it is the better half
@@ -32,8 +34,8 @@ ORDINARY = 12  # parts; budgets are stated for kits up to this size
 
 @dataclass(frozen=True)
 class Budget:
-    """`batches` of `samples` assemblies, of which the best are `settled`; then `rounds`, each improving so many of the
-    best with `sets` and `moves`; last, so many `matings` are tried.
+    """Each of the `searches` draws `batches` of `samples` assemblies, of which the best are `settled`; then come
+    `rounds`, each improving so many of the best with `sets` and `moves`. Last, so many `matings` are tried.
     """
 
     batches: int
@@ -43,6 +45,7 @@ class Budget:
     sets: int
     moves: int
     matings: int
+    searches: int = 1
 
     def for_parts(self, count: int) -> "Budget":
         """Every step costs more with more parts, so large kits take fewer of them at once."""
@@ -51,10 +54,12 @@ class Budget:
         return replace(self, samples=max(round(self.samples * share), 8), settled=settled, rounds=tuple(rounds))
 
 
+BALANCED = Budget(4, 64, 14, (8, 6, 4, 2, 2), 5, 110, 12)
 BUDGETS: dict[Effort, Budget] = {
     "fast": Budget(2, 16, 2, (2,), 1, 28, 0),
-    "balanced": Budget(4, 64, 14, (8, 6, 4, 2, 2), 5, 110, 12),
-    "thorough": Budget(24, 64, 64, (24, 16, 16, 12, 12, 8, 8, 8, 4, 4, 4, 4), 8, 200, 48),
+    "balanced": BALANCED,
+    # One longer search finds less energy but no more truth.
+    "thorough": replace(BALANCED, matings=24, searches=5),
 }
 
 
@@ -71,23 +76,45 @@ class Search:
 
     def run(self, rng: np.random.Generator, threads: Executor, progress: Callable[[float], None]) -> Candidates:
         """The answer, then every assembly that was weighed in full, the best first."""
-        pool = Candidates.together(*threads.map(self._sample, rng.spawn(self.budget.batches))).ranked()
         if self.pinned.all():
-            return pool
-        leaders = self._leaders(pool, self.budget.settled, DIFFERENT / 2)
-        pool = Candidates.together(pool, *threads.map(self._settle, leaders)).ranked()
-        for index, width in enumerate(self.budget.rounds):
-            progress((index + 1) / (len(self.budget.rounds) + 1))
-            informed = index > 0 and Stage.update not in self.without
-            improve = partial(self._improve, self._informed(pool) if informed else self.proposer)
-            leaders = self._leaders(pool, width, DIFFERENT)
-            pool = Candidates.together(pool, *threads.map(improve, leaders, rng.spawn(width))).ranked()
+            return self._sample(rng)
+        count, steps = self.budget.searches, itertools.count(1)
+
+        def step() -> None:
+            progress(next(steps) / (count * len(self.budget.rounds) + 1))
+
+        pools = [self._explored(each, threads, step) for each in rng.spawn(count)]
+        pool = Candidates.together(*pools).ranked()
+        if count > 1:
+            pool = Candidates.together(self._agreed(pools), pool)
         if Stage.refinement in self.without:
             return pool
         if Stage.mating in self.without or not self.budget.matings:
             return Candidates.together(self._finished(pool), pool)
         marks = threads.submit(kit_marks, self.judge.scene)
         return Candidates.together(self._mated(self._finished(pool), marks.result(), rng), pool)
+
+    def _explored(self, rng: np.random.Generator, threads: Executor, step: Callable[[], None]) -> Candidates:
+        pool = Candidates.together(*threads.map(self._sample, rng.spawn(self.budget.batches))).ranked()
+        leaders = self._leaders(pool, self.budget.settled, DIFFERENT / 2)
+        pool = Candidates.together(pool, *threads.map(self._settle, leaders)).ranked()
+        for index, width in enumerate(self.budget.rounds):
+            step()
+            informed = index > 0 and Stage.update not in self.without
+            improve = partial(self._improve, self._informed(pool) if informed else self.proposer)
+            leaders = self._leaders(pool, width, DIFFERENT)
+            pool = Candidates.together(pool, *threads.map(improve, leaders, rng.spawn(width))).ranked()
+        return pool
+
+    def _agreed(self, pools: list[Candidates]) -> Candidates:
+        """Of several searches' best assemblies, the one that the others bear out most: each errs in its own way."""
+        bodies = self.judge.scene.bodies
+        delegates = [pool[distinct(bodies, pool.poses, SAME, DELEGATES)] for pool in pools]
+        everyone = Candidates.together(*delegates)
+        votes = np.concatenate([softmax(-each.energy / HEAT) for each in delegates]) / (len(pools) - 1)
+        search = np.repeat(np.arange(len(pools)), [len(each) for each in delegates])
+        support = (agreement(bodies, everyone.poses) * (search[:, None] != search)) @ votes
+        return everyone[[int(np.argmin(everyone.energy - AGREED * support))]]
 
     def _finished(self, pool: Candidates) -> Candidates:
         """The best of many fits the energy's own errors too. The mean of its near rivals lies closer to the truth, as

@@ -14,6 +14,7 @@ from imagine_models.assembly.confidence import confidences, rival_chances
 from imagine_models.assembly.graph import structure_graphs
 from imagine_models.assembly.inventory import missing_nodes, without_spares
 from imagine_models.assembly.labels import LABELS
+from imagine_models.assembly.marks import NO_MARKS, coinciding
 from imagine_models.assembly.reading import extract
 from imagine_models.assembly.scene import build_scene
 from imagine_models.assembly.solution import Alternative, Notice, Picture, Request, Solution, StructureGraph
@@ -126,3 +127,4 @@ def warm_up(models: Models) -> None:
     boxes = [trimesh.creation.box((1, 0.05, depth)) for depth in (0.5, 0.5, 0.8)]
     boards = [Mesh(np.array(box.vertices), np.array(box.faces)) for box in boxes]
     solve(boards, Picture(np.full((64, 64, 3), 255, np.uint8)), models, Request("fast"))
+    coinciding(NO_MARKS, NO_MARKS)  # which `fast` does without

@@ -27,7 +27,7 @@ class StandIns:
     """Each puts a `part` (L,) in the `place` (L,) of one, at `poses` (L, 4, 4), where it has its `marks` and `support`.
 
     `costs` (N, N, 24) is for each place, part and turn, and `cost` (L,) for each stand-in. `promise` (L, L) is the
-    evidence that two of them join.
+    evidence that two of them join. Those that are `pinned` (L,) may not move.
     """
 
     place: Array
@@ -38,6 +38,7 @@ class StandIns:
     costs: Array
     cost: Array
     promise: Array
+    pinned: Array
 
     def beside(self, taken: int) -> Array:
         """Those (L,) that need neither the part nor the place of one."""
@@ -97,7 +98,7 @@ def stand_ins(kit: KitDescription, marks: list[Array], poses: Array, pinned: Arr
     shifts, half = upright_boxes(kit, poses[:, :3, :3])
     centres = poses[:, :3, 3] + shifts
     gaps = (np.abs(centres[:, None] - centres) - half[:, None] - half).max(2)
-    near = np.argwhere(np.tril((gaps < NEIGHBOURS) & (kit.group[:, None] != kit.group)))
+    near = np.argwhere(np.tril((gaps < NEIGHBOURS) & (kit.group[:, None] != kit.group) & ~(pinned[:, None] & pinned)))
     likeliest = np.argsort(usable, 1, kind="stable")[:, : _quota((usable < NEVER).sum(1), near, counts.sum())]
     place, rank = np.nonzero(np.take_along_axis(usable, likeliest, 1) < NEVER)
     part, turn = np.divmod(likeliest[place, rank], len(TURNS))
@@ -105,4 +106,4 @@ def stand_ins(kit: KitDescription, marks: list[Array], poses: Array, pinned: Arr
     placed = [posed(marks[index], pose) for index, pose in zip(part, turned, strict=True)]
     support = kit.support[part] @ turned[:, :3, :3].transpose(0, 2, 1) + turned[:, None, :3, 3]
     promise = _promise(place, placed, centres, half, near)
-    return StandIns(place, part, turned, placed, support, costs, costs[place, part, turn], promise)
+    return StandIns(place, part, turned, placed, support, costs, costs[place, part, turn], promise, pinned[part])

@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 from imagine_models.geometry.mesh import Array, Mesh
 from imagine_models.geometry.surface import face_normals
+from imagine_models.geometry.winding import face_sides
 
 FLAT, SHARP, OPEN = 0.9999, 0.8, -2.0  # cosines between neighbouring faces; the last stands for no neighbour
 MOSTLY = 0.6  # the share of a rim that is sharp, which a facet of a curved surface falls short of
@@ -48,21 +49,17 @@ def _curves(ends: Array, normals: Array, concave: Array, curve: Array) -> Curves
 
 
 def find_curves(mesh: Mesh) -> tuple[Curves, Curves]:
-    """A welded mesh's sharp or open edges, and its rims: the loops that bound a flat face or an opening."""
+    """The sharp or open edges of a welded mesh that is wound outwards, and the rims of its flat faces and openings."""
     vertices, normals = mesh.vertices, face_normals(mesh.vertices, mesh.faces)[0]
-    sides = np.array([mesh.faces.ravel(), np.roll(mesh.faces, -1, 1).ravel()])
-    edge = sides.min(0) * len(vertices) + sides.max(0)
-    order = np.argsort(edge, kind="stable")
-    shared = np.flatnonzero(np.diff(edge[order]) == 0)
-    one, other = pairs = np.array([order[shared], order[shared + 1]])
-    bend = np.full(len(edge), OPEN)
-    bend[pairs] = normals[pairs // 3].prod(0).sum(1) * np.where(sides[0, one] == sides[0, other], -1, 1)
-    concave, spans = np.zeros(len(edge)), np.diff(vertices[sides[:, one]], axis=0)[0]
+    sides, pairs = face_sides(mesh)
+    (one, other), bend = pairs, np.full(mesh.faces.size, OPEN)
+    bend[pairs] = normals[pairs // 3].prod(0).sum(1)
+    concave, spans = np.zeros(len(bend)), np.diff(vertices[sides[:, one]], axis=0)[0]
     concave[pairs] = (np.cross(*normals[pairs // 3]) * spans).sum(1) < 0
 
     sharp = bend < SHARP
     sharp[other] = False
-    between = np.zeros((len(edge), 3))
+    between = np.zeros((len(bend), 3))
     between[one] = normals[pairs // 3].sum(0) / np.sqrt(2)
     edges = _curves(vertices[sides[:, sharp]], between[sharp], concave[sharp], np.arange(sharp.sum()))
 

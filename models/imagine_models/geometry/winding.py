@@ -4,19 +4,24 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from imagine_models.geometry.mesh import Mesh
+from imagine_models.geometry.mesh import Array, Mesh
 from imagine_models.geometry.surface import face_normals
 
 CLOSED = 0.01  # a shell whose area vectors cancel to this share is closed, so its volume says which side is out
 
 
-def wound_outwards(mesh: Mesh) -> Mesh:
-    """A welded mesh in which neighbouring faces agree. An open shell keeps the side that most of it had."""
-    count, starts, ends = len(mesh.faces), mesh.faces.ravel(), np.roll(mesh.faces, -1, 1).ravel()
-    keys = np.minimum(starts, ends) * len(mesh.vertices) + np.maximum(starts, ends)
+def face_sides(mesh: Mesh) -> tuple[Array, Array]:
+    """The ends (2, 3F) of each face's sides, and the pairs (2, E) of sides that are one edge between just two faces."""
+    sides = np.array([mesh.faces.ravel(), np.roll(mesh.faces, -1, 1).ravel()])
+    keys = sides.min(0) * len(mesh.vertices) + sides.max(0)
     order = np.argsort(keys, kind="stable")
     _, first, sharing = np.unique(keys[order], return_index=True, return_counts=True)
-    one, other = order[first[sharing == 2]], order[first[sharing == 2] + 1]
+    return sides, order[first[sharing == 2] + [[0], [1]]]
+
+
+def wound_outwards(mesh: Mesh) -> Mesh:
+    """A welded mesh in which neighbouring faces agree. An open shell keeps the side that most of it had."""
+    count, ((starts, _), (one, other)) = len(mesh.faces), face_sides(mesh)
     # Each face is two nodes, as it is and turned over. Neighbours agree when they run along their edge both ways.
     rows, columns = 2 * (one // 3), 2 * (other // 3) + (starts[one] == starts[other])
     links = coo_array((np.ones(2 * len(rows)), (np.r_[rows, rows ^ 1], np.r_[columns, columns ^ 1])), (2 * count,) * 2)
