@@ -10,7 +10,7 @@ from imagine_models.assembly.scene import Surfaces
 from imagine_models.geometry.camera import projection
 from imagine_models.geometry.exact import EXACT
 from imagine_models.geometry.mesh import Array
-from imagine_models.geometry.raster import FAR, find_lines, rasterise, relief_at
+from imagine_models.geometry.raster import FAR, facing, find_lines, rasterise, relief_at
 
 SILHOUETTE, UNSUPPORTED, UNEXPLAINED, AREA, LENGTH, RELIEF = range(6)
 FEW_LINES, MOST_LINES = 10.0, 12000
@@ -74,7 +74,7 @@ def paint(surfaces: Surfaces, poses: Array, lens: Array, canvas: Canvas) -> int:
                 screen[index, i] = (matrix[i, 0] * x + matrix[i, 1] * y + matrix[i, 2] * z + matrix[i, 3]) * shrink
     nearness.fill(FAR)
     face.fill(-1)
-    rasterise(screen, surfaces.faces, nearness, face, slopes)
+    rasterise(screen, surfaces.faces, nearness, face, slopes, facing(screen, surfaces.faces, surfaces.closed))
     return find_lines(nearness, face, slopes, surfaces.normals, surfaces.owner, lens[5], lines)
 
 

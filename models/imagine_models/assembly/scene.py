@@ -12,7 +12,7 @@ from imagine_models.assembly.describe import KitDescription, PartDescription, de
 from imagine_models.geometry.mesh import Array, Mesh, joined, moved
 from imagine_models.geometry.proximity import nearest_faces, spread_out
 from imagine_models.geometry.surface import face_normals, moments, sample_surface
-from imagine_models.geometry.winding import wound_outwards
+from imagine_models.geometry.winding import closed_faces, wound_outwards
 
 FACE_BUDGET = 4000  # for the whole kit: about where triangles cost as much as the picture's pixels
 FEWEST_FACES = 64
@@ -26,7 +26,10 @@ CELL, MOST_CELLS = 0.02, 16000
 
 
 class Surfaces(NamedTuple):
-    """For drawing: part `owner[f]` has face f; its faces and vertices start at `first_face` and `first_vertex`."""
+    """For drawing: part `owner[f]` has face f; its faces and vertices start at `first_face` and `first_vertex`.
+
+    A `closed` face cannot be seen from behind.
+    """
 
     vertices: Array
     faces: Array
@@ -34,6 +37,7 @@ class Surfaces(NamedTuple):
     owner: Array
     first_face: Array
     first_vertex: Array
+    closed: Array
 
 
 class Bodies(NamedTuple):
@@ -161,6 +165,6 @@ def build_scene(meshes: Sequence[Mesh]) -> Scene:
     return Scene(
         meshes,
         kit,
-        Surfaces(whole.vertices, whole.faces, packed["normals"], owner, first_face, first_vertex),
+        Surfaces(whole.vertices, whole.faces, packed["normals"], owner, first_face, first_vertex, closed_faces(whole)),
         Bodies(**packed, support=kit.support.astype(float), first_node=_starts(nodes), group=kit.group),
     )

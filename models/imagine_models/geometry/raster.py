@@ -18,14 +18,17 @@ STEP = 1.5  # a jump in depth of this many pixels' width shows as a line
 
 
 @njit(cache=True, nogil=True, fastmath=EXACT, error_model="numpy")
-def rasterise(screen: Array, faces: Array, nearness: Array, face: Array, slopes: Array) -> None:
-    """Draw the faces of projected vertices (V, 3) into `nearness` and `face` (H, W), both sides alike.
+def rasterise(
+    screen: Array, faces: Array, nearness: Array, face: Array, slopes: Array, chosen: Array | None = None
+) -> None:
+    """Draw the faces of projected vertices (V, 3), or those `chosen`, into `nearness` and `face` (H, W).
 
     `slopes` (F, 2) receives each drawn face's change in nearness per pixel along x and y. Indices are unsigned, here
     and in other hot loops, because checking for negative ones costs as much as the work.
     """
     height, width = face.shape
-    for index in range(len(faces)):
+    for turn in range(len(faces) if chosen is None else len(chosen)):
+        index = np.uint32(turn) if chosen is None else chosen[turn]
         a, b, c = np.uint64(faces[index, 0]), np.uint64(faces[index, 1]), np.uint64(faces[index, 2])
         ax, ay, bx, by, cx, cy = screen[a, 0], screen[a, 1], screen[b, 0], screen[b, 1], screen[c, 0], screen[c, 1]
         top = max(int(np.ceil(min(ay, by, cy) - 0.5)), 0)
@@ -51,6 +54,19 @@ def rasterise(screen: Array, faces: Array, nearness: Array, face: Array, slopes:
                 value, old = start + rise * np.float32(column), nearness[row, column]
                 nearness[row, column] = max(value, old)
                 face[row, column] = np.int32(index) if value > old else face[row, column]
+
+
+@njit(cache=True, nogil=True, fastmath=EXACT)
+def facing(screen: Array, faces: Array, closed: Array) -> Array:
+    """The faces that can show: all but those of `closed` (F,) shells that look away."""
+    chosen, count = np.empty(len(faces), np.uint32), np.uint64(0)
+    for index in range(len(faces)):
+        a, b, c = np.uint64(faces[index, 0]), np.uint64(faces[index, 1]), np.uint64(faces[index, 2])
+        x, y = screen[a, 0], screen[a, 1]
+        area = (screen[b, 0] - x) * (screen[c, 1] - y) - (screen[c, 0] - x) * (screen[b, 1] - y)
+        chosen[count] = index
+        count += np.uint64((area < 0) | ((area > 0) & ~closed[index]))
+    return chosen[:count]
 
 
 @njit(cache=True, nogil=True, fastmath=EXACT)

@@ -19,6 +19,15 @@ def face_sides(mesh: Mesh) -> tuple[Array, Array]:
     return sides, order[first[sharing == 2] + [[0], [1]]]
 
 
+def closed_faces(mesh: Mesh) -> Array:
+    """Which faces (F,) belong to a shell with no rim and a true inside, so that their backs never show."""
+    count, ((starts, _), (one, other)) = len(mesh.faces), face_sides(mesh)
+    one, other = (sides[starts[one] != starts[other]] // 3 for sides in (one, other))
+    shell = connected_components(coo_array((np.ones(len(one)), (one, other)), (count, count)), directed=False)[1]
+    whole = 2 * np.bincount(shell[one], minlength=shell.max() + 1) == 3 * np.bincount(shell)
+    return (whole & (np.bincount(shell, np.linalg.det(mesh.vertices[mesh.faces])) > 0))[shell]
+
+
 def wound_outwards(mesh: Mesh) -> Mesh:
     """A welded mesh in which neighbouring faces agree. An open shell keeps the side that most of it had."""
     count, ((starts, _), (one, other)) = len(mesh.faces), face_sides(mesh)
