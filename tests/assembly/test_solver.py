@@ -95,6 +95,12 @@ def test_a_picture_of_something_else_is_reported(chair, models, solved):
     assert wrong.confidence < solved[0].confidence
 
 
+def test_one_board_is_not_confidently_a_chair(photo, models):
+    board = solve([mesh(block((0.4, 0.02, 0.4), (0, 0, 0)))], photo, models, FAST)
+    assert "picture_mismatch" in [warning.code for warning in board.warnings]
+    assert max(board.confidence, *board.confidences) < 0.5
+
+
 @pytest.mark.parametrize("heights", [(0.3, 0.6), (0.85, 1.15)])
 def test_one_kit_builds_whichever_thing_the_picture_shows(models, heights):
     sides = [block((0.02, 1.5, 0.3), (x, 0.75, 0)) for x in (-0.36, 0.36)]

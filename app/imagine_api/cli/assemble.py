@@ -67,7 +67,8 @@ def assemble(
     for warning in result.warnings:
         display.complain("warning", warning.detail)
     if result.confidence < min_confidence:
-        display.complain("error", f"The confidence is {result.confidence:.2f}, under --min-confidence.")
+        rounded_down = int(100 * result.confidence) / 100
+        display.complain("error", f"The confidence is {rounded_down:.2f}, under --min-confidence.")
         raise typer.Exit(Exit.DOUBTFUL)
 
 

@@ -1,14 +1,12 @@
 """One search for the poses of a set of parts, from describing them to a pool of assemblies."""
 
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from imagine_models import Progress
+from imagine_models.assembly.clock import Clock
 from imagine_models.assembly.energy import Candidates, Judge
 from imagine_models.assembly.evidence import gather_evidence
 from imagine_models.assembly.hardware import fasteners, fill_holes
@@ -27,26 +25,6 @@ from imagine_models.runtime import Models
 
 # In the kit's unit: pinned parts farther than this outside the imagined object say that it lies elsewhere.
 MARGIN = 0.25
-
-
-@dataclass
-class Clock:
-    """Reports each stage as it starts, and keeps its time."""
-
-    report: Progress = lambda stage, fraction: None
-    timings: dict[str, float] = field(default_factory=dict)
-    done: float = 0.0
-
-    def progress(self, name: str, fraction: float) -> None:
-        self.done = max(self.done, fraction)
-        self.report(name, self.done)
-
-    @contextmanager
-    def stage(self, name: str, fraction: float) -> Iterator[None]:
-        self.progress(name, fraction)
-        began = time.perf_counter()
-        yield
-        self.timings[name] = self.timings.get(name, 0) + time.perf_counter() - began
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from imagine_models import Progress
-from imagine_models.assembly.attempt import Attempt, Clock, attempt, only
+from imagine_models.assembly.attempt import Attempt, attempt, only
 from imagine_models.assembly.checks import check, confirmed_contacts
+from imagine_models.assembly.clock import Clock
 from imagine_models.assembly.comparison import distinct
-from imagine_models.assembly.confidence import confidences, rival_chances
+from imagine_models.assembly.confidence import MISMATCH, confidences, rival_chances
 from imagine_models.assembly.graph import structure_graphs
 from imagine_models.assembly.inventory import missing_nodes, without_spares
 from imagine_models.assembly.labels import LABELS
@@ -22,7 +23,6 @@ from imagine_models.geometry.mesh import Array, Mesh
 from imagine_models.runtime import Models
 
 ALTERNATIVES, REALLY_DIFFERENT = 3, 0.15  # some part must lie this far off, in the kit's unit
-MISMATCH = 0.62  # image agreement below which the picture more likely shows something else
 
 
 def solve(
@@ -62,7 +62,7 @@ def conclude(found: Attempt, models: Models) -> Solution:
     labels = tuple(LABELS[name] for name in names)
     initial, refined = structure_graphs(scene, best, contacts, labels, judge.reading.prior, origin)
     checks = check(scene, best, contacts, judge.evidence, pool.looks[0])
-    chances, chance = confidences(found, models.calibration)
+    chances, chance = confidences(found, models.calibration, checks.image_agreement)
 
     rivals = distinct(scene.bodies, pool.poses, REALLY_DIFFERENT, ALTERNATIVES + 1)[1:]
     shares = rival_chances(chance, pool.energy[rivals] - pool.energy.min())

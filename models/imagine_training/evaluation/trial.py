@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from imagine_models.assembly.attempt import Attempt, Clock, attempt
+from imagine_models.assembly.attempt import Attempt, attempt
+from imagine_models.assembly.clock import Clock
 from imagine_models.assembly.comparison import part_errors, signatures
 from imagine_models.assembly.confidence import signs
 from imagine_models.assembly.reading import extract
