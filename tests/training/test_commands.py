@@ -85,6 +85,13 @@ def test_evaluate_scores_a_folder_and_draws_the_worst(own, tmp_path):
     assert Image.open(tmp_path / "out" / "worst.png").width > 1000
 
 
+def test_evaluate_refuses_before_it_scores(own, tmp_path, monkeypatch):
+    monkeypatch.setenv("IMAGINE_MODEL_DIR", str(tmp_path))  # which would fail, were the models loaded
+    assert "only one of" in refusal("evaluate", own[0], "--family", "stool")
+    (own[0] / "zebra.glb").write_bytes(b"glTF")
+    assert "zebra.glb" in refusal("evaluate", own[0], "-o", tmp_path / "out")
+
+
 def test_training_resumes_and_its_export_serves(own, tmp_path, monkeypatch):
     run, folder = tmp_path / "run", tmp_path / "model"
     imagine("train", "--run", run, "--data", own[0], "--minutes", 0.01)

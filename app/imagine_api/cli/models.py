@@ -94,6 +94,8 @@ def evaluate(
     from imagine_training.evaluation import cases, report
     from imagine_training.evaluation.trial import run_trial
 
+    if sum(map(bool, (folder, family, boxes))) > 1:
+        raise InputError("invalid_options", "Give only one of a folder, --family and --boxes.")
     scores, worst = output / "scores.json", output / "worst.png"
     prepare_outputs([scores, worst], [])
     chosen = (

@@ -14,7 +14,7 @@ from imagine_models.errors import InputError
 from imagine_models.io.paths import upload_from
 from imagine_models.io.picture import read_picture
 from imagine_training.data import furniture, partnet
-from imagine_training.data.folders import find_products
+from imagine_training.data.folders import Product, find_products
 from imagine_training.data.item import Item
 from imagine_training.data.pictures import KINDS, make_picture
 from imagine_training.data.source import check_families
@@ -34,14 +34,16 @@ def drawn(item: Item, kind: str, rng: np.random.Generator) -> Picture:
     return Picture(make_picture(item, rng, kind, DRAWN_SIZE, "whole").pixels)
 
 
-def folder_cases(folder: Path, every: int = 1) -> Iterator[Case]:
-    """A case for each picture of each product; a product with none is drawn."""
+def _case(product: Product, kind: str, path: Path | None) -> Case:
+    item, rng = product.read(), np.random.default_rng(zlib.crc32(product.name.encode()))
+    return Case(product.name, kind, item, read_picture(upload_from(path))[0] if path else drawn(item, "photo", rng))
+
+
+def folder_cases(folder: Path, every: int = 1) -> list[Case]:
+    """A case for each picture of each product; one with none is drawn. A bad file is met before any scoring."""
     undrawn: list[tuple[str, Path | None]] = [("drawn", None)]
     pairs = ((product, *pair) for product in find_products(folder) for pair in product.pictures or undrawn)
-    for product, kind, path in islice(pairs, 0, None, every):
-        item, rng = product.read(), np.random.default_rng(zlib.crc32(product.name.encode()))
-        picture = read_picture(upload_from(path))[0] if path else drawn(item, "photo", rng)
-        yield Case(product.name, kind, item, picture)
+    return [_case(*pair) for pair in islice(pairs, 0, None, every)]
 
 
 def maker(boxes: Path | None, family: str | None) -> Callable[[np.random.Generator], Item]:
