@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from imagine_models import Progress
 from imagine_models.assembly.solution import Request
@@ -14,7 +13,7 @@ from imagine_models.export.assembly import Assembly
 from imagine_models.export.placed import Placed
 from imagine_models.export.report import placed_parts, report
 from imagine_models.export.scene import parts_glb
-from imagine_models.geometry.mesh import Mesh, rigid
+from imagine_models.geometry.mesh import Mesh, exactly_rigid
 from imagine_models.io.parts import Kit, read_parts, unknown_part
 from imagine_models.io.picture import read_picture
 from imagine_models.io.upload import Upload
@@ -73,7 +72,7 @@ def _request(kit: Kit, options: Options) -> Request:
         if name not in indices:
             raise unknown_part("pinned", name, indices)
         pose = np.array(rows) @ kit.parts[indices[name]].file_from_shape
-        pinned[indices[name]] = rigid(Rotation.from_matrix(pose[:3, :3]).as_matrix(), pose[:3, 3])  # exactly rigid
+        pinned[indices[name]] = exactly_rigid(pose)
     return Request(options.effort, options.seed, pinned, options.allow_spare)
 
 

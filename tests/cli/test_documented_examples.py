@@ -1,7 +1,6 @@
 """Runs the `sh` and `python` blocks of the README and the docs, as a reader would.
 
-A page's blocks run in order, in a folder with the examples and a reader's own top.stl, leg.stl and photo.jpg, against a
-live server. `<!-- not run: the reason -->` on the line before a block leaves it out.
+A page's blocks run in order, in a folder with the examples, against a live server.
 """
 
 import os
@@ -15,7 +14,7 @@ import pytest
 from benchmarks.cluster import ROOT
 
 DOCUMENTED_SERVER = "http://127.0.0.1:8000"
-BLOCK = re.compile(r"(<!-- not run: .+ -->\s+)?^```(\w*)\n((?:.*\n)*?)```$", re.MULTILINE)
+BLOCK = re.compile(r"^```(\w*)\n((?:.*\n)*?)```$", re.MULTILINE)
 # Commands that install, deploy, train, measure or never end. The `server_url` fixture is what runs `imagine serve`.
 NOT_RUN = re.compile(
     r"^(\w+=\S+ )*(docker|kubectl|kustomize|make|git|cd|source|\.|\S*pip|\S*pytest) "
@@ -25,7 +24,7 @@ NOT_RUN = re.compile(
 
 
 def scripts(page):
-    blocks = [(language, text) for skipped, language, text in BLOCK.findall(page.read_text()) if not skipped]
+    blocks = BLOCK.findall(page.read_text())
     shell = "".join(text for language, text in blocks if language in ("sh", "bash")).replace("\\\n", "")
     found = {
         "sh": "\n".join(line for line in shell.splitlines() if not NOT_RUN.search(line)),

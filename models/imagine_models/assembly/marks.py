@@ -19,7 +19,7 @@ TOLERANCE, WEIGHT, OUTER, SENSE, CONCAVE, GROUP, PART, COLUMNS = range(15, 23)
 NO_MARKS = np.empty((0, COLUMNS))
 # In the kit's unit. Only an exact match makes an edge special, while a peg has some play in its hole.
 EDGE_PLAY, RIM_PLAY, SHORTEST = 3e-5, 7e-4, 0.002
-REACH, USUAL = 0.15, 0.08  # how far apart the search may have left two marks, and how far it often does
+STRAY, USUAL = 0.15, 0.08  # how far apart the search may have left two marks, and how far it often does
 ASKEW = 0.3  # radians, likewise
 ALIKE_FACING = 0.4  # parts would overlap if marks met whose normals agree more than this, or that are both concave
 RIM = 2.0  # a rim's weight, in edges
@@ -116,7 +116,7 @@ def _congruent(one: Array, other: Array) -> Array:
                 break
             if other[j, TOLERANCE] != play or one[i, GROUP] == other[j, GROUP] or one[i, SENSE] * other[j, SENSE] < 0:
                 continue
-            if _apart(one, i, other, j, CENTRE) < REACH and _apart(one, i, other, j, SIZE) < play:
+            if _apart(one, i, other, j, CENTRE) < STRAY and _apart(one, i, other, j, SIZE) < play:
                 fits = _dot(one, i, other, j, FACING) < ALIKE_FACING and not one[i, CONCAVE] * other[j, CONCAVE]
                 for at in (AXIS, NORMAL):
                     squared = _dot(one, i, one, i, at)

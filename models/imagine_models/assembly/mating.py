@@ -10,7 +10,7 @@ from imagine_models.assembly.joints import Ties
 from imagine_models.assembly.marks import PART, RIM_PLAY, TOLERANCE, by_size, coinciding, landmarks, posed
 from imagine_models.assembly.scene import Scene
 from imagine_models.assembly.standins import StandIns, stand_ins
-from imagine_models.geometry.mesh import Array, moved, rigid
+from imagine_models.geometry.mesh import Array, moved, nearest_rotation, rigid
 
 FAINT, ENOUGH = np.log(0.5), np.log(1.5)  # evidence that is worth a look, and for a joint: more than one plain edge
 WHIM = 0.15  # noise on the evidence, by which tries differ
@@ -41,9 +41,8 @@ class Mating:
 def _motion(points: Array, targets: Array, blur: float = 1e-3) -> Array:
     """The rigid motion of points onto targets. It makes no turn that they, within `blur`, do not ask for."""
     centre, target = points.mean(0), targets.mean(0)
-    left, _, right = np.linalg.svd((targets - target).T @ (points - centre) + blur**2 * np.eye(3))
-    left[:, 2] *= np.linalg.det(left @ right)
-    return rigid(left @ right, target - left @ right @ centre)
+    turn = nearest_rotation((targets - target).T @ (points - centre) + blur**2 * np.eye(3))
+    return rigid(turn, target - turn @ centre)
 
 
 def _joined(options: StandIns, cluster: Cluster, held: Array, guest: int) -> tuple[Cluster, Array] | None:

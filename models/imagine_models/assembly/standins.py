@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import connected_components
 
 from imagine_models.assembly.describe import KitDescription, outline_distances
-from imagine_models.assembly.marks import AXIS, REACH, coinciding, posed
+from imagine_models.assembly.marks import AXIS, STRAY, coinciding, posed
 from imagine_models.assembly.placement import upright_boxes
 from imagine_models.geometry.mesh import Array, rigid
 from imagine_models.geometry.turns import CELLS, TURNED, TURNS
@@ -19,7 +19,7 @@ SAME_SIZE, NEIGHBOURS = (
     0.05,
 )  # in the kit's unit: between the sides of such boxes, and between boxes that may join
 UNLIKE, CHANGE, NEVER = 2.0, 0.01, 1e6  # costs, in units of evidence: of that distance, and of any change at all
-MOST, MOST_MARKS, MOST_PAIRS = 600, 60_000, 8000  # stand-ins, the marks on them all, and pairs of them compared
+MOST, MARKS_IN_ALL, COMPARISONS = 600, 60_000, 8000  # stand-ins, the marks on them all, and pairs of them compared
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def _costs(kit: KitDescription, pinned: Array) -> Array:
 def _promise(place: Array, marks: list[Array], centres: Array, half: Array, near: Array) -> Array:
     def towards(here: int, there: int) -> list[tuple[int, Array]]:
         within = (
-            (index, marks[index][(np.abs(marks[index][:, :AXIS] - centres[there]) < half[there] + REACH).all(1)])
+            (index, marks[index][(np.abs(marks[index][:, :AXIS] - centres[there]) < half[there] + STRAY).all(1)])
             for index in np.flatnonzero(place == here).tolist()
         )
         return [pair for pair in within if len(pair[1])]
@@ -87,8 +87,8 @@ def _promise(place: Array, marks: list[Array], centres: Array, half: Array, near
 
 def _quota(available: Array, near: Array, marks: int) -> int:
     """How many stand-ins a place may have, of those `available` (N,), when pairs of places (P, 2) are `near`."""
-    quotas = np.arange(2, min(MOST // len(available), MOST_MARKS // max(marks, 1)) + 1)
-    return 1 + int((np.minimum(available[near], quotas[:, None, None]).prod(2).sum(1) <= MOST_PAIRS).sum())
+    quotas = np.arange(2, min(MOST // len(available), MARKS_IN_ALL // max(marks, 1)) + 1)
+    return 1 + int((np.minimum(available[near], quotas[:, None, None]).prod(2).sum(1) <= COMPARISONS).sum())
 
 
 def stand_ins(kit: KitDescription, marks: list[Array], poses: Array, pinned: Array) -> StandIns:

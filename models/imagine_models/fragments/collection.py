@@ -15,17 +15,10 @@ from imagine_models.fragments.reassembly import Cluster, clusters
 from imagine_models.fragments.results import Candidate, Join, Matches, Placement, Reassembly, RebuiltObject
 from imagine_models.fragments.search import Search, Seed
 from imagine_models.fragments.verifier import confidence
-from imagine_models.geometry.mesh import Array, Mesh
+from imagine_models.geometry.mesh import Array, Mesh, exactly_rigid
 from imagine_models.options import Matrix
 
 TRIES = 4  # poses of one candidate that are judged against a whole partial assembly, not counting those that clash
-
-
-def _exactly_rigid(placement: Placement) -> Array:
-    matrix = np.array(placement.matrix)
-    left, _, right = np.linalg.svd(matrix[:3, :3])
-    matrix[:3, :3], matrix[3] = left @ right, (0, 0, 0, 1)
-    return matrix
 
 
 def _rows(matrix: Array) -> Matrix:
@@ -78,7 +71,8 @@ class Collection:
         if not query:
             raise InputError("empty_query", "The query names no piece. Give at least one.")
         pieces = self._named([placement.piece for placement in query])
-        given = {p: _exactly_rigid(at) @ p.index.file_from_piece for p, at in zip(pieces, query, strict=True)}
+        poses = [exactly_rigid(np.array(placement.matrix)) for placement in query]
+        given = {piece: pose @ piece.index.file_from_piece for piece, pose in zip(pieces, poses, strict=True)}
         # A query put together by hand is a few degrees off, and a candidate could not fit both sides of that error.
         group = refined(given, LOOSE)
         others = [self._pieces[name] for name in self.names if self._pieces[name] not in group]

@@ -6,7 +6,7 @@ import numpy as np
 
 from imagine_models.fragments.cloud import unit
 from imagine_models.fragments.key_edges import KeyEdges
-from imagine_models.geometry.mesh import Array, rigid
+from imagine_models.geometry.mesh import Array, nearest_rotation, rigid
 
 COMPLEMENT = 0.06  # how far the sum of two occupancies may miss
 AGREEMENT = 0.1  # agreement falls to zero when two distances differ by this share, as in the paper
@@ -99,8 +99,7 @@ def proposals(a: KeyEdges, b: KeyEdges, count: int) -> Array:
     found, poses = correspondences(a, b), []
     pulls = np.eye(3) - (1 - SLIDING) * a.directions[:, :, None] * a.directions[:, None]
     for members, _ in consistent_sets(agreement(a, b, found), count):
-        left, _, right = np.linalg.svd(found.turns[members].sum(0))
-        turn, i, j = left @ right, found.first[members], found.second[members]
+        turn, i, j = nearest_rotation(found.turns[members].sum(0)), found.first[members], found.second[members]
         shifts = a.middles[i] - b.middles[j] @ turn.T
         poses.append(rigid(turn, np.linalg.solve(pulls[i].sum(0), np.vecdot(pulls[i], shifts[:, None]).sum(0))))
     return np.reshape(poses, (-1, 4, 4))

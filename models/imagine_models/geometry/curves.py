@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from imagine_models.geometry.mesh import Array, Mesh
 from imagine_models.geometry.surface import face_normals
-from imagine_models.geometry.winding import face_sides
+from imagine_models.geometry.winding import components, face_sides
 
 FLAT, SHARP, OPEN = 0.9999, 0.8, -2.0  # cosines between neighbouring faces; the last stands for no neighbour
 MOSTLY = 0.6  # the share of a rim that is sharp, which a facet of a curved surface falls short of
@@ -27,11 +26,6 @@ class Curves(NamedTuple):
     facing: Array
     sense: Array
     concave: Array
-
-
-def _components(links: Array, count: int) -> Array:
-    graph = coo_array((np.ones(links.shape[1], bool), tuple(links)), shape=(count, count))
-    return connected_components(graph, directed=False)[1]
 
 
 def _curves(ends: Array, normals: Array, concave: Array, curve: Array) -> Curves:
@@ -63,11 +57,11 @@ def find_curves(mesh: Mesh) -> tuple[Curves, Curves]:
     between[one] = normals[pairs // 3].sum(0) / np.sqrt(2)
     edges = _curves(vertices[sides[:, sharp]], between[sharp], concave[sharp], np.arange(sharp.sum()))
 
-    facet = _components(pairs[:, bend[one] > FLAT] // 3, len(normals))
+    facet = components(pairs[:, bend[one] > FLAT] // 3, len(normals))
     around, opening = np.flatnonzero(bend <= FLAT), np.flatnonzero(bend == OPEN)
     bounding, bounded = np.append(around, opening), np.append(facet[around // 3], np.full(len(opening), -1))
     nodes, links = np.unique(bounded * len(vertices) + sides[:, bounding], return_inverse=True)
-    loop = _components(links, len(nodes))[links[0]]
+    loop = components(links, len(nodes))[links[0]]
     kept = (np.bincount(loop, bend[bounding] < SHARP) > MOSTLY * np.bincount(loop))[loop]
     rim, loop = bounding[kept], np.unique(loop[kept], return_inverse=True)[1]
     return edges, _curves(vertices[sides[:, rim]], normals[rim // 3] * (bounded[kept, None] >= 0), concave[rim], loop)

@@ -22,6 +22,17 @@ def rigid(rotation: Array, translation: Array) -> Array:
     return matrix
 
 
+def nearest_rotation(matrix: Array) -> Array:
+    """The rotation nearest to a 3x3 matrix. For the covariance of targets with points, it turns them onto those."""
+    left, _, right = np.linalg.svd(matrix)
+    return left * [1, 1, np.sign(np.linalg.det(left @ right))] @ right
+
+
+def exactly_rigid(matrix: Array) -> Array:
+    """The rigid motion that a 4x4 transform of few digits stands for."""
+    return rigid(nearest_rotation(matrix[:3, :3]), matrix[:3, 3])
+
+
 @dataclass(frozen=True, eq=False)
 class Mesh:
     """`vertices` (V, 3) float64 and `faces` (F, 3) int64. With no faces it is a point cloud."""

@@ -10,6 +10,12 @@ from imagine_models.geometry.surface import face_normals
 CLOSED = 0.01  # a shell whose area vectors cancel to this share is closed, so its volume says which side is out
 
 
+def components(links: Array, count: int) -> Array:
+    """The component of each of `count` nodes, which `links` (2, E) join."""
+    graph = coo_array((np.ones(links.shape[1], bool), tuple(links)), shape=(count, count))
+    return connected_components(graph, directed=False)[1]
+
+
 def face_sides(mesh: Mesh) -> tuple[Array, Array]:
     """The ends (2, 3F) of each face's sides, and the pairs (2, E) of sides that are one edge between just two faces."""
     sides = np.array([mesh.faces.ravel(), np.roll(mesh.faces, -1, 1).ravel()])
@@ -21,10 +27,10 @@ def face_sides(mesh: Mesh) -> tuple[Array, Array]:
 
 def closed_faces(mesh: Mesh) -> Array:
     """Which faces (F,) belong to a shell with no rim and a true inside, so that their backs never show."""
-    count, ((starts, _), (one, other)) = len(mesh.faces), face_sides(mesh)
-    one, other = (sides[starts[one] != starts[other]] // 3 for sides in (one, other))
-    shell = connected_components(coo_array((np.ones(len(one)), (one, other)), (count, count)), directed=False)[1]
-    whole = 2 * np.bincount(shell[one], minlength=shell.max() + 1) == 3 * np.bincount(shell)
+    (starts, _), pairs = face_sides(mesh)
+    agreeing = pairs[:, starts[pairs[0]] != starts[pairs[1]]] // 3
+    shell = components(agreeing, len(mesh.faces))
+    whole = 2 * np.bincount(shell[agreeing[0]], minlength=shell.max() + 1) == 3 * np.bincount(shell)
     return (whole & (np.bincount(shell, np.linalg.det(mesh.vertices[mesh.faces])) > 0))[shell]
 
 
@@ -32,9 +38,8 @@ def wound_outwards(mesh: Mesh) -> Mesh:
     """A welded mesh in which neighbouring faces agree. An open shell keeps the side that most of it had."""
     count, ((starts, _), (one, other)) = len(mesh.faces), face_sides(mesh)
     # Each face is two nodes, as it is and turned over. Neighbours agree when they run along their edge both ways.
-    rows, columns = 2 * (one // 3), 2 * (other // 3) + (starts[one] == starts[other])
-    links = coo_array((np.ones(2 * len(rows)), (np.r_[rows, rows ^ 1], np.r_[columns, columns ^ 1])), (2 * count,) * 2)
-    as_is, turned = connected_components(links, directed=False)[1].reshape(-1, 2).T
+    links = np.array([2 * (one // 3), 2 * (other // 3) + (starts[one] == starts[other])])
+    as_is, turned = components(np.hstack([links, links ^ 1]), 2 * count).reshape(-1, 2).T
     shell, sign = np.minimum(as_is, turned), np.where(as_is <= turned, 1.0, -1.0)
 
     normals, areas = face_normals(mesh.vertices, mesh.faces)

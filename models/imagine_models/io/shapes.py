@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from imagine_models.geometry.mesh import Array, Mesh, moved, rigid
+from imagine_models.geometry.mesh import Array, Mesh, moved, nearest_rotation, rigid
 from imagine_models.geometry.surface import face_normals
 from imagine_models.io.clouds import surface_of
 from imagine_models.io.coarse import coarsened
@@ -68,8 +68,7 @@ class Shapes:
 def _turn_between(one: Shape, other: Shape) -> Array | None:
     if not np.array_equal(one.mesh.faces, other.mesh.faces) or not all(map(_same_looks, one.patches, other.patches)):
         return None
-    left, _, right = np.linalg.svd(other.mesh.vertices.T @ one.mesh.vertices)
-    rotation = left * [1, 1, np.linalg.det(left @ right)] @ right
+    rotation = nearest_rotation(other.mesh.vertices.T @ one.mesh.vertices)
     error = np.abs(moved(one.mesh.vertices, rigid(rotation, np.zeros(3))) - other.mesh.vertices).max()
     return rotation if error <= SAME * np.abs(one.mesh.vertices).max() else None
 
