@@ -17,6 +17,7 @@ Which = Literal["extractor", "poser"]
 PICTURES, PARTS = 22, 900  # in one step on a CPU
 GPU_FACTOR = 4
 RATES = {"extractor": 1e-3, "poser": 1.5e-3}
+BEGUN, AFRESH = "begun.txt", "with --scratch"
 RESUMED = 0.4  # trained weights are disturbed by the full rate
 
 
@@ -37,7 +38,7 @@ def _pose_network(start: Path | None) -> PoseNetwork:
 
 def _open_run(run: Path, start: Path | None) -> None:
     """A checkpoint overrides the starting weights, so `--scratch` can be neither added nor dropped later."""
-    begun, asked = run / "begun.txt", "without --scratch" if start else "with --scratch"
+    begun, asked = run / BEGUN, "without --scratch" if start else AFRESH
     if not (begun.exists() and any(run.glob("*.pt"))):
         run.mkdir(parents=True, exist_ok=True)
         begun.write_text(asked)
@@ -72,11 +73,16 @@ def train(run: Path, which: Which, minutes: float, source: Source, start: Path |
     return steps
 
 
-def export_run(run: Path, folder: Path) -> None:
-    """Write a run's averaged weights as a model folder."""
-    networks = {"extractor": (extractor := Extractor()), "poser": (pose := PoseNetwork())}
-    for name, network in networks.items():
-        if not (run / f"{name}.pt").is_file():
-            raise InputError("no_checkpoint", f"{run} has no {name}.pt: run `imagine train` first.")
-        network.load_state_dict(torch.load(run / f"{name}.pt", map_location="cpu")["average"])
+def export_run(run: Path, folder: Path, start: Path) -> None:
+    """Write a run's averaged weights as a model folder. A network that it did not train stays as it is in `start`."""
+    trained = [name for name in RATES if (run / f"{name}.pt").is_file()]
+    if not trained:
+        raise InputError("no_checkpoint", f"{run} has no checkpoint: run `imagine train` first.")
+    if "poser" not in trained and (run / BEGUN).read_text() == AFRESH:
+        raise InputError("no_checkpoint", f"{run} has a new extractor, so run `imagine train --scratch --only poser`.")
+    extractor = Extractor() if "extractor" in trained else _extractor(start)
+    pose = PoseNetwork() if "poser" in trained else _pose_network(start)
+    networks = {"extractor": extractor, "poser": pose}
+    for name in trained:
+        networks[name].load_state_dict(torch.load(run / f"{name}.pt", map_location="cpu")["average"])
     export(extractor, pose.relations, pose.poser, folder)

@@ -102,6 +102,8 @@ def test_training_resumes_and_its_export_serves(own, tmp_path, monkeypatch):
     assert "nothing was trained" in refusal("train", "--run", run, "--minutes", 0.01)
     assert "begun without --scratch" in refusal("train", "--run", run, "--scratch")
 
+    (run / "poser.pt").unlink()  # as if only the extractor had been trained
+    assert "no checkpoint" in refusal("export", "--run", tmp_path, "-o", folder)
     imagine("export", "--run", run, "-o", folder, "--calibration", 2)
     fitted = (folder / "calibration.json").read_bytes()
     calibrate_folder(folder, 0)

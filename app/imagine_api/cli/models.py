@@ -61,10 +61,12 @@ def export(
 ) -> None:
     """Write a run's networks as ONNX files with checksums, and fit their confidence."""
     _need_torch()
+    from imagine_models.runtime import SHIPPED
     from imagine_training.evaluation.calibration import calibrate_folder
     from imagine_training.train import export_run
+    from imagine_workers.settings import Settings
 
-    export_run(run, output)
+    export_run(run, output, Settings.load().model_dir or SHIPPED)
     calibrate_folder(output, calibration)
     typer.echo(f"Wrote {output}")
 
