@@ -95,13 +95,15 @@ def test_evaluate_refuses_before_it_scores(own, tmp_path, monkeypatch):
 def test_training_resumes_and_its_export_serves(own, tmp_path, monkeypatch):
     run, folder = tmp_path / "run", tmp_path / "model"
     imagine("train", "--run", run, "--data", own[0], "--minutes", 0.01)
-    first = json.loads((run / "networks.jsonl").read_text().splitlines()[-1])
+    first = json.loads((run / "poser.jsonl").read_text().splitlines()[-1])
     assert first["position"] < -3, "it did not start from the shipped weights"
-    imagine("train", "--run", run, "--minutes", first["minutes"] + 0.11)
-    assert json.loads((run / "networks.jsonl").read_text().splitlines()[-1])["step"] > first["step"]
+    imagine("train", "--run", run, "--only", "poser", "--minutes", first["minutes"] + 0.08)
+    assert json.loads((run / "poser.jsonl").read_text().splitlines()[-1])["step"] > first["step"]
     assert "nothing was trained" in refusal("train", "--run", run, "--minutes", 0.01)
     assert "begun without --scratch" in refusal("train", "--run", run, "--scratch")
 
+    (run / "poser.pt").unlink()  # as if only the extractor had been trained
+    assert "no checkpoint" in refusal("export", "--run", tmp_path, "-o", folder)
     imagine("export", "--run", run, "-o", folder, "--calibration", 2)
     fitted = (folder / "calibration.json").read_bytes()
     calibrate_folder(folder, 0)

@@ -55,21 +55,16 @@ def _was_proposed(found: Attempt, scatter: Array, truth: Truth) -> bool:
     return any(truth.score(found.world_poses(row)[0] @ scatter).sr for row in np.argsort(np.min(errors, 0))[:NEAREST])
 
 
-def scrambled(case: Case, seed: int) -> tuple[list[Mesh], Array, list[Mesh]]:
-    """The true parts in a random order and unit, a random motion (N, 4, 4) for each, and the parts so moved."""
-    rng = np.random.default_rng([seed, zlib.crc32(f"{case.name}.{case.kind}".encode())])
+def run_trial(case: Case, models: Models, request: Request) -> Trial:
+    """The request's seed also sets the parts' order, poses and unit."""
+    rng = np.random.default_rng([request.seed, zlib.crc32(f"{case.name}.{case.kind}".encode())])
     unit, count = rng.choice((1, 100, 1000)), len(case.item.parts)
     parts = [
         Mesh(case.item.parts[index].vertices * unit, case.item.parts[index].faces) for index in rng.permutation(count)
     ]
     scatter = rigid(Rotation.random(count, rng=rng).as_matrix(), rng.normal(0, unit, (count, 3)))
     meshes = [reshuffled(part, rng).moved(motion) for part, motion in zip(parts, scatter, strict=True)]
-    return parts, scatter, meshes
 
-
-def run_trial(case: Case, models: Models, request: Request) -> Trial:
-    """The request's seed also sets the parts' order, poses and unit."""
-    parts, scatter, meshes = scrambled(case, request.seed)
     began = time.perf_counter()
     found = attempt(meshes, extract(case.picture, models.extractor), models, request, Clock())
     solution = conclude(found, models)
