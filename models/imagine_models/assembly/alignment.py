@@ -6,8 +6,8 @@ The unknowns are the eleven numbers of the lens, then a shift and a small turn f
 import numpy as np
 from numba import njit
 
-from imagine_models.assembly.appearance import Canvas, new_canvas, paint, stretched
 from imagine_models.assembly.evidence import Evidence
+from imagine_models.assembly.painting import Canvas, new_canvas, paint, stretched
 from imagine_models.assembly.scene import Surfaces
 from imagine_models.geometry.exact import EXACT
 from imagine_models.geometry.mesh import Array

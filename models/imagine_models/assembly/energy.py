@@ -5,8 +5,9 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from imagine_models.assembly.alignment import LENS_DOUBT, LENS_LEAST, LENS_MOST, fit_lenses
-from imagine_models.assembly.appearance import RELIEF, appearances, part_doubts, stretched
+from imagine_models.assembly.appearance import RELIEF, appearances, part_doubts
 from imagine_models.assembly.evidence import Evidence
+from imagine_models.assembly.painting import stretched
 from imagine_models.assembly.physics import BURIED, GAP, SEATED, SKEW, TOUCHING, faults, newcomer_faults
 from imagine_models.assembly.prior import LENS, YAW_BINS
 from imagine_models.assembly.reading import Reading, bounding_box

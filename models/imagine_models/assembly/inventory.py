@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy import ndimage
 
-from imagine_models.assembly.appearance import new_canvas, paint
 from imagine_models.assembly.attempt import Attempt
+from imagine_models.assembly.painting import new_canvas, paint
 from imagine_models.assembly.prior import PICTURE_SIZE
 from imagine_models.assembly.solution import StructureGraph
 from imagine_models.geometry.camera import Camera

@@ -1,9 +1,11 @@
 """Changes worth trying on an assembly: parts to re-place, and flips, swaps and slides that need no network."""
 
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
 from imagine_models.assembly.describe import SAME_GRID, outline_distances
@@ -17,6 +19,7 @@ from imagine_models.geometry.turns import CELLS, MIRROR_X, MIRROR_Z, TURNED, TUR
 AFTER = nearest_turn(TURNS[:, None] @ TURNS)  # AFTER[a, b]: turn b, then turn a
 SLIDES = np.array([0.018, 0.035, 0.055, 0.08, 0.12, 0.17, 0.24, 0.34])
 LEANS, SPINS = np.array([0.05, 0.1, 0.17, 0.27, 0.45]), np.pi / np.array([16, 8, 6, 4, 3, 2, 1])
+WAYS = (0.33, 0.58, 0.71, 0.85, 0.9)  # the running total of the chances of a nudge's directions
 UP, SAME = np.array([0.0, 1, 0]), np.eye(3)
 SIMILAR = 0.35  # boxes whose sides differ by less than this share could be mistaken for each other
 
@@ -47,10 +50,9 @@ def _flips(scene: Scene, turns: Array, values: Array, sets: list[Array]) -> Iter
     for parts in sets:
         outline = scene.kit.outlines[parts[0], TURNED[turns[parts[0]]]]
         turned = outline[TURNED]
-        alike = ((turned[:, None] - turned) ** 2).sum(-1) < SAME_GRID / 8
-        for flip in np.flatnonzero(_similar(turned[:, CELLS:], outline[CELLS:]) & (alike.argmax(1) == np.arange(24)))[
-            1:
-        ]:
+        alike = cdist(turned, turned, "sqeuclidean") < SAME_GRID / 8
+        fitting = _similar(turned[:, CELLS:], outline[CELLS:]) & (alike.argmax(1) == np.arange(len(TURNS)))
+        for flip in np.flatnonzero(fitting)[1:]:
             flipped = turns.copy()
             flipped[parts] = AFTER[flip, turns[parts]]
             yield flipped, values
@@ -72,6 +74,10 @@ def _swaps(scene: Scene, turns: Array, values: Array, groups: list[Array]) -> It
                             values[slot],
                         )
                     yield swapped, moved
+
+
+def _one_of(values: Sequence[float] | Array, rng: np.random.Generator) -> float:
+    return values[int(rng.random() * len(values))]  # `rng.choice` takes ten times as long
 
 
 def _turn_about(vector: Array) -> Array:
@@ -105,19 +111,17 @@ def _nudge(poses: Array, heights: Array, parts: Array, middle: Array, rng: np.ra
     sides = np.where(offsets < -0.01, -1, 1)
     outward = offsets / (np.linalg.norm(offsets, axis=1, keepdims=True) + 1e-9)
     ways: list[ArrayLike] = [UP, (0, 0, 1), sides * (0, 0, 1), sides * (1, 0, 0), (1, 0, 0), outward]
-    way = np.broadcast_to(ways[rng.choice(6, p=(0.33, 0.25, 0.13, 0.14, 0.05, 0.1))], offsets.shape) * rng.choice(
-        (-1, 1)
-    )
+    way = np.full(offsets.shape, _one_of((-1, 1), rng)) * ways[bisect(WAYS, rng.random())]
     nudged, kind = poses.copy(), rng.random()
     if kind < 0.72:
-        nudged[parts, :3, 3] += way * rng.choice(SLIDES)
+        nudged[parts, :3, 3] += way * _one_of(SLIDES, rng)
         return nudged
     if way[0, 1]:  # upright, so spin instead: each part on the spot, or the whole set about the middle
-        turns = _turn_about(way * rng.choice(SPINS) * (sides[:, :1] * sides[:, 2:] if kind < 0.8 else 1))
+        turns = _turn_about(way * _one_of(SPINS, rng) * (sides[:, :1] * sides[:, 2:] if kind < 0.8 else 1))
         pivots = poses[parts, :3, 3] if kind < 0.9 else middle
     else:  # lean about the top, the centre or the foot
-        turns = _turn_about(np.cross(UP, way) * rng.choice(LEANS))
-        pivots = poses[parts, :3, 3] + UP * rng.choice((-1, 0, 1)) * heights[parts, None]
+        turns = _turn_about(np.cross(UP, way) * _one_of(LEANS, rng))
+        pivots = poses[parts, :3, 3] + UP * _one_of((-1, 0, 1), rng) * heights[parts, None]
     arms = (poses[parts, :3, 3] - pivots)[..., None]
     nudged[parts] = rigid(turns @ poses[parts, :3, :3], pivots + (turns @ arms)[..., 0])
     return nudged
@@ -172,9 +176,6 @@ def geometric_moves(
         moves.append(_nudge(poses, half[:, 1], movable[index], hubs[index % 2], rng))
     suspects = sets + singles
     odds = np.array([blame[parts].mean() ** 3 * (np.ptp(levels[parts]) < 0.02) for parts in suspects]) + 1e-9
-    return np.array(
-        [
-            *moves,
-            *_sweep(poses, levels, half[:, 1], suspects[rng.choice(len(odds), p=odds / odds.sum())], count // 4, rng),
-        ]
-    )
+    swept = _sweep(poses, levels, half[:, 1], suspects[rng.choice(len(odds), p=odds / odds.sum())], count // 4, rng)
+    every = np.array([*moves, *swept])
+    return every[np.lexsort((every != poses).any((2, 3)).T)]  # neighbours that change the same parts are cheap to judge

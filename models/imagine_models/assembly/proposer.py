@@ -25,18 +25,36 @@ HEATS = (0.6, 0.8, 1.0, 1.0)  # hotter samples found nothing that made up for th
 Guide = Callable[[Array, Array], tuple[Array, Array]]
 
 
+@dataclass
+class Cache:
+    rows: Array
+    used: int = 0
+
+    def add(self, rows: Array) -> Array:
+        """Keep `rows` (B, T, width); returns their places (B, T)."""
+        start, self.used = self.used, self.used + rows[..., 0].size
+        self.rows[start : self.used] = rows.reshape(-1, rows.shape[2])
+        return np.arange(start, self.used).reshape(rows.shape[:2])
+
+
 @dataclass(frozen=True)
 class Drafts:
-    """Assemblies as the network's steps. `part`, `turn` and `boxes` (B, N + 1, ...) begin with the empty start."""
+    """Assemblies as the network's steps. `part`, `turn` and `boxes` (B, N + 1, ...) begin with the empty start.
+
+    Copies of one draft share what the network keeps of its steps: `cached` (B, N) points into one `cache`.
+    """
 
     part: Array
     turn: Array
     boxes: Array
-    cache: Array
     surprise: Array
+    cached: Array
+    cache: Cache
 
     def __getitem__(self, rows: Array) -> "Drafts":
-        return Drafts(self.part[rows], self.turn[rows], self.boxes[rows], self.cache[rows], self.surprise[rows])
+        return Drafts(
+            self.part[rows], self.turn[rows], self.boxes[rows], self.surprise[rows], self.cached[rows], self.cache
+        )
 
     def by_part(self, by_step: Array) -> Array:
         return np.take_along_axis(by_step, self.part[:, 1:].argsort(1), 1)
@@ -74,7 +92,7 @@ class Proposer:
 
     def surprise(self, poses: Array) -> Array:
         """How unlikely (B, N) the network finds each part of assemblies (B, N, 4, 4), in nats."""
-        drafts = self._drafts(poses, np.zeros(poses.shape[:2], bool))
+        drafts = self._drafts(poses, np.zeros(poses.shape[:2], bool), 0)
         self._advance(drafts, 0, poses.shape[1])
         return drafts.by_part(drafts.surprise)
 
@@ -86,7 +104,7 @@ class Proposer:
         With a `guide`, only the copies that it likes best go on after each step. Returns their poses
         (B * copies, N, 4, 4) and each part's surprise.
         """
-        kept, drafts = (~loose).sum(1), self._drafts(poses, loose)
+        kept, drafts = (~loose).sum(1), self._drafts(poses, loose, copies)
         if kept.max():
             self._advance(drafts, 0, kept.max())
         plan = np.repeat(np.arange(len(poses)), copies)
@@ -109,7 +127,7 @@ class Proposer:
                 drafts, placed, strain = drafts[source], placed[source], strain[source]
         return placed, drafts.by_part(drafts.surprise)
 
-    def _drafts(self, poses: Array, late: Array) -> Drafts:
+    def _drafts(self, poses: Array, late: Array, copies: int) -> Drafts:
         turns, values = from_poses(self.kit, poses)
         boxes = np.concatenate([values, upright_boxes(self.kit, poses[..., :3, :3])[1]], -1, dtype=np.float32)
         order, each = self.order(poses, late), np.arange(len(poses))[:, None]
@@ -117,7 +135,8 @@ class Proposer:
             np.concatenate([0 * array[:, :1], array], 1) for array in (order, turns[each, order], boxes[each, order])
         )
         part[:, 0] = -1
-        return Drafts(part, turn, boxes, np.empty((*order.shape, self.cache_width), np.float32), np.empty(order.shape))
+        cache = Cache(np.empty((late.size + copies * late.sum(), self.cache_width), np.float32))
+        return Drafts(part, turn, boxes, np.empty(order.shape), np.empty_like(order), cache)
 
     def _advance(self, drafts: Drafts, start: int, stop: int, draw: tuple[Array, Array, Array] | None = None) -> None:
         """Score steps `start` to `stop` as they stand, or `draw` them anew, given rows, noise and heat."""
@@ -128,7 +147,7 @@ class Proposer:
             np.ones((count, 1), np.float32),
         )
         feed = {
-            "cache": drafts.cache[rows, :start],
+            "cache": drafts.cache.rows[drafts.cached[rows, :start]],
             "free": np.full(heat.shape, bool(draw)),
             "noise": noise,
             "heat": heat,
@@ -139,7 +158,7 @@ class Proposer:
         result = self.models.poser(self.context | feed | {"slack": np.array([SLACK], np.float32)})
         for name, array in steps.items():
             array[rows, start + 1 : stop + 1] = result[name]
-        drafts.cache[rows, start:stop] = result["rows"]
+        drafts.cached[rows, start:stop] = drafts.cache.add(result["rows"])
         drafts.surprise[rows, start:stop] = np.minimum(-result["log_chances"], MOST_SURPRISE).sum(-1)
 
 

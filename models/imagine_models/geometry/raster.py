@@ -57,10 +57,10 @@ def rasterise(
 
 
 @njit(cache=True, nogil=True, fastmath=EXACT)
-def facing(screen: Array, faces: Array, closed: Array) -> Array:
-    """The faces that can show: all but those of `closed` (F,) shells that look away."""
-    chosen, count = np.empty(len(faces), np.uint32), np.uint64(0)
-    for index in range(len(faces)):
+def facing(screen: Array, faces: Array, closed: Array, start: int, stop: int) -> Array:
+    """The faces from `start` to `stop` that can show: all but those of `closed` (F,) shells that look away."""
+    chosen, count = np.empty(stop - start, np.uint32), np.uint64(0)
+    for index in range(np.uint64(start), np.uint64(stop)):
         a, b, c = np.uint64(faces[index, 0]), np.uint64(faces[index, 1]), np.uint64(faces[index, 2])
         x, y = screen[a, 0], screen[a, 1]
         area = (screen[b, 0] - x) * (screen[c, 1] - y) - (screen[c, 0] - x) * (screen[b, 1] - y)
