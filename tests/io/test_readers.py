@@ -8,11 +8,11 @@ import pytest
 import trimesh
 
 from imagine_models.errors import InputError
+from imagine_models.geometry.welding import distinct_rows
 from imagine_models.io.objects import part_uploads
 from imagine_models.io.parts import read_parts
 from imagine_models.io.paths import uploads_from
 from imagine_models.io.pieces import read_pieces
-from imagine_models.io.topology import distinct_rows
 from imagine_models.io.upload import Upload
 from imagine_models.options import Options
 

@@ -9,7 +9,7 @@ import numpy as np
 from imagine_models.assembly.clock import Clock
 from imagine_models.assembly.energy import Candidates, Judge
 from imagine_models.assembly.evidence import gather_evidence
-from imagine_models.assembly.hardware import fasteners, fill_holes
+from imagine_models.assembly.hardware import fasteners, with_fasteners
 from imagine_models.assembly.inputs import FEATURE_INPUTS, GRAPH_INPUTS
 from imagine_models.assembly.prior import BOX
 from imagine_models.assembly.proposer import Proposer
@@ -121,34 +121,10 @@ def attempt(
         main = np.flatnonzero(~loose)
         found = attempt([meshes[part] for part in main.tolist()], reading, models, only(request, main), clock)
         with clock.stage("hardware", 0.9):
-            return _with_hardware(found, search, loose, rng)
+            pool, guessed = with_fasteners(found.pool, search, loose, rng)
+        seated = loose & ~guessed
+        seated[main], guessed[main] = found.seated, found.guessed
+        return Attempt(search, pool, found.origin, seated, guessed)
     with clock.stage("search", 0.2), ThreadPoolExecutor(models.threads) as threads:
         pool = search.run(rng, threads, lambda done: clock.progress("search", 0.2 + 0.7 * done))
     return Attempt(search, pool, origin, loose, loose)
-
-
-def _with_hardware(found: Attempt, search: Search, loose: Array, rng: np.random.Generator) -> Attempt:
-    """The attempt with its fasteners put in: into holes, or else where the network expects them."""
-    scene, pool, guessed = search.judge.scene, found.pool, loose.copy()
-
-    def widened(array: Array) -> Array:
-        wide = np.zeros((len(pool), len(loose), *array.shape[2:]))
-        wide[:, ~loose] = array
-        return wide
-
-    poses = widened(pool.poses)
-    poses[:, loose] = np.eye(4)
-    for part, pose in fill_holes(scene.meshes, scene.kit, poses[0], loose).items():
-        poses[0, part], guessed[part] = pose, False
-    if guessed.any():
-        tries, surprise = search.proposer.complete(poses[:1], guessed[None], 4, rng)
-        poses[0] = tries[np.argmin(search.judge.strain(tries).sum(1) + surprise.sum(1))]
-    # In the other candidates each fastener goes along with the part that it is nearest to.
-    feelers = np.array([moved(points, pose) for points, pose in zip(scene.bodies.feelers, poses[0], strict=True)])
-    for part in np.flatnonzero(loose).tolist():
-        host = np.argmin(np.linalg.norm(feelers - poses[0, part, :3, 3], axis=2).min(1) + 1e3 * loose)
-        poses[1:, part] = poses[1:, host] @ np.linalg.inv(poses[0, host]) @ poses[0, part]
-    pool = replace(pool, poses=poses, strain=widened(pool.strain), surprise=widened(pool.surprise))
-    seated = loose & ~guessed
-    seated[~loose], guessed[~loose] = found.seated, found.guessed
-    return Attempt(search, pool, found.origin, seated, guessed)

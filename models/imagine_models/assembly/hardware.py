@@ -1,15 +1,18 @@
 """Screws and dowels. No picture locates them, so they stay out of the search and go into holes afterwards."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from imagine_models.assembly.describe import KitDescription
+from imagine_models.assembly.energy import Candidates
 from imagine_models.assembly.labels import LABELS
+from imagine_models.assembly.scene import Scene, framed, part_curves
+from imagine_models.assembly.search import Search
 from imagine_models.geometry.holes import Hole, find_holes
-from imagine_models.geometry.mesh import Array, Mesh, moved, rigid
+from imagine_models.geometry.mesh import Array, moved, rigid
 
 LONGEST, THICKEST, SLENDER = 0.12, 0.024, 2.0  # a fastener's length and width in the kit's unit, and their least ratio
 FIT = 0.35  # the share by which a hole's radius may differ from a shank's
@@ -35,7 +38,9 @@ def fasteners(kit: KitDescription, labels: Array) -> Array:
     return (length < LONGEST) & (width < THICKEST) & (length > SLENDER * width) & ~visible
 
 
-def _measure(vertices: Array, axis: Array) -> Fastener:
+def _measure(scene: Scene, part: int) -> Fastener:
+    kit = scene.kit
+    vertices, axis = framed(scene.meshes[part], kit.shapes[part], kit.unit).vertices, kit.round_axes[part]
     along = vertices @ axis
     radii = np.linalg.norm(vertices - along[:, None] * axis, axis=1)
     sign = -1 if radii[along > 0].max() > radii[along < 0].max() else 1
@@ -59,25 +64,53 @@ def _merit(pin: Fastener, host: int, hole: Hole, holes: Sequence[tuple[int, Hole
     return (leads_on - 2 * meets if pin.headed else meets) - abs(np.log(hole.radius / pin.radius))
 
 
-def fill_holes(meshes: Sequence[Mesh], kit: KitDescription, poses: Array, loose: Array) -> dict[int, Array]:
+def fill_holes(scene: Scene, poses: Array, loose: Array) -> dict[int, Array]:
     """Poses for those `loose` fasteners that find a free hole of their size in the other parts, as posed."""
-    framed = [
-        Mesh(moved(mesh.vertices, shape.frame_from_mesh) / kit.unit, mesh.faces)
-        for mesh, shape in zip(meshes, kit.shapes, strict=True)
-    ]
+    kit = scene.kit
     holes = [
-        (part, hole) for part in np.flatnonzero(~loose).tolist() for hole in find_holes(framed[part].moved(poses[part]))
+        (part, hole)
+        for part in np.flatnonzero(~loose).tolist()
+        for hole in find_holes(part_curves(scene.meshes[part], kit.shapes[part], kit.unit)[1], poses[part])
     ]
     placed, taken = {}, list[Hole]()
     for kind in np.unique(kit.kind[loose]):
-        parts = np.flatnonzero(loose & (kit.kind == kind))
-        pin = _measure(framed[parts[0]].vertices, kit.round_axes[parts[0]])
+        parts = np.flatnonzero(loose & (kit.kind == kind)).tolist()
+        pin = _measure(scene, parts[0])
         fitting = [(host, hole) for host, hole in holes if abs(np.log(hole.radius / pin.radius)) < FIT]
         fitting.sort(key=lambda pair: -_merit(pin, pair[0], pair[1], holes))
         free = (hole for _, hole in fitting if not any(_in_line(used, hole, pin.length) for used in taken))
         for part, hole in zip(parts, free, strict=False):
-            own = _measure(framed[part].vertices, kit.round_axes[part])
+            own = _measure(scene, part)
             turn = Rotation.align_vectors(hole.inward, own.tip)[0].as_matrix()
-            placed[int(part)] = rigid(turn, hole.mouth - own.shoulder * hole.inward)
+            placed[part] = rigid(turn, hole.mouth - own.shoulder * hole.inward)
             taken.append(hole)
     return placed
+
+
+def with_fasteners(
+    pool: Candidates, search: Search, loose: Array, rng: np.random.Generator
+) -> tuple[Candidates, Array]:
+    """The pool with the `loose` parts (N,) put in: into holes, or else where the network expects them.
+
+    Also returns which (N,) were guessed so.
+    """
+    scene, guessed = search.judge.scene, loose.copy()
+
+    def widened(array: Array) -> Array:
+        wide = np.zeros((len(pool), len(loose), *array.shape[2:]))
+        wide[:, ~loose] = array
+        return wide
+
+    poses = widened(pool.poses)
+    poses[:, loose] = np.eye(4)
+    for part, pose in fill_holes(scene, poses[0], loose).items():
+        poses[0, part], guessed[part] = pose, False
+    if guessed.any():
+        tries, surprise = search.proposer.complete(poses[:1], guessed[None], 4, rng)
+        poses[0] = tries[np.argmin(search.judge.strain(tries).sum(1) + surprise.sum(1))]
+    # In the other candidates each fastener goes along with the part that it is nearest to.
+    feelers = np.array([moved(points, pose) for points, pose in zip(scene.bodies.feelers, poses[0], strict=True)])
+    for part in np.flatnonzero(loose).tolist():
+        host = np.argmin(np.linalg.norm(feelers - poses[0, part, :3, 3], axis=2).min(1) + 1e3 * loose)
+        poses[1:, part] = poses[1:, host] @ np.linalg.inv(poses[0, host]) @ poses[0, part]
+    return replace(pool, poses=poses, strain=widened(pool.strain), surprise=widened(pool.surprise)), guessed

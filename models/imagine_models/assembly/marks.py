@@ -7,11 +7,10 @@ import numpy as np
 from numba import njit
 
 from imagine_models.assembly.describe import PartDescription
-from imagine_models.assembly.scene import FINEST, Scene, welded
-from imagine_models.geometry.curves import Curves, find_curves
+from imagine_models.assembly.scene import Scene, part_curves
+from imagine_models.geometry.curves import Curves
 from imagine_models.geometry.exact import EXACT
-from imagine_models.geometry.mesh import Array, Mesh, moved
-from imagine_models.geometry.winding import wound_outwards
+from imagine_models.geometry.mesh import Array, Mesh
 
 # Three columns each. The longest axis and the normal of a mark's plane are as long as they are well defined.
 CENTRE, AXIS, NORMAL, FACING, SIZE = range(0, 15, 3)
@@ -52,8 +51,7 @@ def by_size(marks: Array) -> Array:
 
 
 def _own_marks(mesh: Mesh, shape: PartDescription, unit: float) -> Array:
-    framed = welded(Mesh(moved(mesh.vertices, shape.frame_from_mesh) / unit, mesh.faces), FINEST)
-    (edges, rims), half = find_curves(wound_outwards(framed)), shape.size / unit / 2
+    (edges, rims), half = part_curves(mesh, shape, unit), shape.size / unit / 2
     return by_size(np.concatenate([_rows(edges, half, False), _rows(rims, half, True)]))
 
 

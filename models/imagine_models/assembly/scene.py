@@ -9,9 +9,11 @@ import fast_simplification
 import numpy as np
 
 from imagine_models.assembly.describe import KitDescription, PartDescription, describe_kit
+from imagine_models.geometry.curves import Curves, find_curves
 from imagine_models.geometry.mesh import Array, Mesh, joined, moved
 from imagine_models.geometry.proximity import nearest_faces, spread_out
 from imagine_models.geometry.surface import face_normals, moments, sample_surface
+from imagine_models.geometry.welding import tidied
 from imagine_models.geometry.winding import closed_faces, wound_outwards
 
 FACE_BUDGET = 4000  # for the whole kit: about where triangles cost as much as the picture's pixels
@@ -78,23 +80,20 @@ class Scene:
     bodies: Bodies
 
 
-def welded(mesh: Mesh, cell: Array | float) -> Mesh:
-    """Without repeated vertices or faces, as files that list each triangle apart, or twice, have them."""
-    keys = np.rint(mesh.vertices / cell).astype(np.int64) @ (1, 2**20, 2**40)
-    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    order = np.argsort(first)  # the file's own order, so that the result does not depend on its pose
-    faces = np.argsort(order)[inverse][mesh.faces]
-    ordered = np.sort(faces, 1)
-    kept = np.sort(np.unique(ordered @ (1, 2**21, 2**42), return_index=True)[1])
-    kept = kept[(np.diff(ordered[kept]) > 0).all(1)]
-    return Mesh(mesh.vertices[first[order]], faces[kept]) if len(kept) else mesh
+def framed(mesh: Mesh, shape: PartDescription, unit: float) -> Mesh:
+    """The part in its own frame and the kit's unit."""
+    return Mesh(moved(mesh.vertices, shape.frame_from_mesh) / unit, mesh.faces)
+
+
+def part_curves(mesh: Mesh, shape: PartDescription, unit: float) -> tuple[Curves, Curves]:
+    """The edges and rims of the `framed` part, in full detail."""
+    return find_curves(wound_outwards(tidied(framed(mesh, shape, unit), FINEST)))
 
 
 def _light(mesh: Mesh, shape: PartDescription, unit: float, budget: int) -> Mesh:
     """The part in its frame, wound outwards, with as near to `budget` faces as leaves its shape alone."""
     half = shape.size / unit / 2
-    light = Mesh(moved(mesh.vertices, shape.frame_from_mesh) / unit, mesh.faces)
-    light = welded(light, np.clip(half / 4, FINEST, DETAIL) if len(mesh.faces) > budget else FINEST)
+    light = tidied(framed(mesh, shape, unit), np.clip(half / 4, FINEST, DETAIL) if len(mesh.faces) > budget else FINEST)
     for excess, count, aggressiveness in ((1.3, budget, GENTLY), (4, 3 * budget, FIRMLY)):
         if len(light.faces) > excess * budget:
             vertices, faces = fast_simplification.simplify(light.vertices, light.faces, None, count, aggressiveness)

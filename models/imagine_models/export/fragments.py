@@ -10,8 +10,8 @@ from imagine_models.export.glb import posed_glb
 from imagine_models.fragments.intake import IndexedPiece
 from imagine_models.fragments.results import Placement, Reassembly
 from imagine_models.geometry.mesh import Mesh, joined, rigid
+from imagine_models.geometry.welding import welded
 from imagine_models.io.limits import MAX_TRIANGLES
-from imagine_models.io.topology import welded
 
 GAP = 0.2  # between rebuilt objects, of the width of the one before
 

@@ -1,14 +1,14 @@
-"""Drilled holes in a mesh: circles of sharp edges with a flat face outside them and a wall going in."""
+"""Drilled holes: round rims that open into a flat face."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from imagine_models.geometry.mesh import Array, Mesh
+from imagine_models.geometry.curves import Curves
+from imagine_models.geometry.mesh import Array, moved
 
-SHARP = np.radians(65)  # more than between the sides of a hole drawn as a hexagon
-FEWEST_SIDES = 6
-ROUND = 0.06  # how much a circle's radius may vary, as a share
+OVAL = 1.15  # how much longer than wide a hole may be
+ANGULAR = 1.055  # a rim's length against its circle's: a hexagon has 1.046, and a pentagon 1.065
 
 
 @dataclass(frozen=True)
@@ -20,29 +20,11 @@ class Hole:
     radius: float
 
 
-def find_holes(mesh: Mesh) -> list[Hole]:
-    import trimesh  # slow to import, and few kits have screws
-
-    solid = trimesh.Trimesh(mesh.vertices, mesh.faces)
-    sharp = solid.face_adjacency_angles > SHARP
-    edges, pairs = solid.face_adjacency_edges[sharp], solid.face_adjacency[sharp]
-    outward = np.sign(np.linalg.det(solid.triangles - solid.centroid).sum())
-    loops = (
-        trimesh.graph.connected_component_labels(edges, len(solid.vertices))[edges[:, 0]] if len(edges) else edges[:, 0]
-    )
-    holes = []
-    for loop in np.flatnonzero(np.bincount(loops) >= FEWEST_SIDES):
-        rim = solid.vertices[np.unique(edges[loops == loop])]
-        centre = rim.mean(0)
-        radii, axis = np.linalg.norm(rim - centre, axis=1), np.linalg.svd(rim - centre, full_matrices=False)[2][2]
-        if max(radii.std(), np.abs((rim - centre) @ axis).max()) > ROUND * radii.mean():
-            continue
-        faces = pairs[loops == loop].ravel()
-        normals, offsets = outward * solid.face_normals[faces], solid.triangles_center[faces] - centre
-        flat = np.abs(normals @ axis) > 0.9
-        if flat.any() and not flat.all():
-            inward = -axis * np.sign((normals[flat] @ axis).sum())
-            # A peg's wall faces out, and the wall at a hole's floor rises out of the part.
-            if (normals[~flat] * offsets[~flat]).sum() < 0 < (offsets[~flat] @ inward).sum():
-                holes.append(Hole(centre, inward, float(radii.mean())))
-    return holes
+def find_holes(rims: Curves, pose: Array) -> list[Hole]:
+    """Among the `rims` of a part that has this `pose`. The rim at a peg's foot is concave, and so is no hole."""
+    _, across, along = np.linalg.eigvalsh(rims.covariance).T
+    radii = np.sqrt(across + along)
+    circular = (along < OVAL**2 * across) & (rims.length < ANGULAR * 2 * np.pi * radii)
+    mouths, inwards = moved(rims.centre, pose), -rims.facing @ pose[:3, :3].T
+    found = np.flatnonzero(circular & (rims.sense < 0) & ~rims.concave)
+    return [Hole(mouths[rim], inwards[rim], float(radii[rim])) for rim in found]

@@ -6,8 +6,8 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import Delaunay, KDTree
 
 from imagine_models.geometry.mesh import Array, Mesh
+from imagine_models.geometry.welding import distinct_rows
 from imagine_models.io.model import NO_FACES
-from imagine_models.io.topology import distinct_rows
 
 FEWEST = 10  # points that can outline anything
 MOST = 4000  # points that are meshed: about 1% of a part's length apart, which is finer than the picture

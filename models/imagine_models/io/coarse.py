@@ -5,7 +5,7 @@ from numba import njit
 
 from imagine_models.geometry.mesh import Array, Mesh
 from imagine_models.geometry.surface import face_normals
-from imagine_models.io.topology import distinct_rows
+from imagine_models.geometry.welding import distinct_rows
 
 CELLS = 6000  # about how many cover the surface: each is 1% of a board's length, and less on a frame of rods
 ACROSS = 4  # the fewest cells across the thinnest way, so that a board keeps both its sides

@@ -8,10 +8,10 @@ import numpy as np
 
 from imagine_models.geometry.mesh import Array, Mesh, moved, nearest_rotation, rigid
 from imagine_models.geometry.surface import face_normals
+from imagine_models.geometry.welding import distinct_faces, welded
 from imagine_models.io.clouds import surface_of
 from imagine_models.io.coarse import coarsened
 from imagine_models.io.model import Body, Patch, geometry
-from imagine_models.io.topology import distinct_rows, welded
 
 SAME = 1e-4  # of a part's radius: more than float32 or six decimals lose, less than any difference that was meant
 HEAVY = 50_000  # faces, past which a part is coarsened for computing; exports keep them all
@@ -36,7 +36,7 @@ class Shape:
             mesh = coarsened(self.mesh)
         else:
             mesh = welded(self.mesh) if len(self.mesh.faces) else surface_of(self.mesh.vertices)
-        faces = mesh.faces[distinct_rows(np.sort(mesh.faces, axis=1))[0]]
+        faces = distinct_faces(mesh.faces)
         normals, areas = face_normals(mesh.vertices, faces)
         volume = np.einsum("ij,ij,i->", normals, mesh.vertices[faces[:, 0]], areas)
         faces = faces[areas > SLIVER * np.abs(mesh.vertices).max() ** 2]

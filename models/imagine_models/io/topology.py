@@ -1,57 +1,22 @@
-"""Mesh bookkeeping in linear time: welding, cutting polygons into triangles, and finding separate solids."""
+"""Mesh bookkeeping in linear time: cutting polygons into triangles, and finding separate solids."""
 
 import numpy as np
 from mapbox_earcut import triangulate_float64
-from numba import njit
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from imagine_models.geometry.mesh import Array, Mesh
+from imagine_models.geometry.welding import distinct_rows, welded
 
-WELD = 1e-7  # of a mesh's size: vertices this close differ only by rounding
 # The axes, and the diagonals that tell the two bars of a cross apart.
 DIRECTIONS = np.vstack([np.eye(3), np.array([[1, 1, 1], [-1, 1, 1], [1, -1, 1], [1, 1, -1]]) / np.sqrt(3)])
 SAME_BOX = 1e-5  # of a file's size: shells whose boxes agree this well are one solid saved twice
-
-
-@njit(cache=True, nogil=True)
-def distinct_rows(rows: Array) -> tuple[Array, Array]:
-    """Where each distinct row of integers (n, k) first occurs, in order, and which of those each row is (n,)."""
-    bits = int(np.log2(2 * len(rows) + 1)) + 1
-    table = np.full(1 << bits, -1, np.int32)
-    firsts, kinds, count = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64), 0
-    for i in range(len(rows)):
-        code = np.uint64(0)
-        for value in rows[i]:
-            code = (code ^ (code >> np.uint64(29)) ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
-        slot = np.int64(code >> np.uint64(64 - bits))
-        while table[slot] >= 0:
-            same = True
-            for column in range(rows.shape[1]):
-                same &= rows[firsts[table[slot]], column] == rows[i, column]
-            if same:
-                break
-            slot = (slot + 1) & (len(table) - 1)
-        if table[slot] < 0:
-            table[slot], firsts[count] = count, i
-            count += 1
-        kinds[i] = table[slot]
-    return firsts[:count].copy(), kinds
 
 
 def from_corners(corners: Array) -> Mesh:
     """The mesh of triangles given corner by corner, (3 F, 3) float32 or float64; equal corners become one vertex."""
     firsts, kinds = distinct_rows((corners + 0).view(f"i{corners.itemsize}"))  # adding 0 turns -0 into 0
     return Mesh(corners[firsts].astype(float), kinds.reshape(-1, 3))
-
-
-def welded(mesh: Mesh) -> Mesh:
-    """The same faces in the same order, on vertices that are numbered as the faces first use them."""
-    offsets = mesh.vertices - mesh.vertices[0]
-    cell = WELD * np.abs(offsets).max() or 1.0
-    places = distinct_rows(np.rint(offsets / cell).astype(np.int64))[1]
-    firsts, kinds = distinct_rows(places[mesh.faces].reshape(-1, 1))
-    return Mesh(mesh.vertices[mesh.faces.ravel()[firsts]], kinds.reshape(-1, 3))
 
 
 def runs(counts: Array) -> tuple[Array, Array]:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from imagine_models.geometry.mesh import Array, Mesh
+from imagine_models.geometry.welding import distinct_rows
 from imagine_models.io.model import NO_FACES, Body, Material, Model, Patch, linear, plain_material
 from imagine_models.io.source import Source
 from imagine_models.io.text import columns, lines_of, numbers, word_counts
-from imagine_models.io.topology import distinct_rows, triangulate
+from imagine_models.io.topology import triangulate
 
 KINDS = ("v", "vt", "vn")
 # A whole run of like lines is one match, so that Python sees a large file as a few strings.

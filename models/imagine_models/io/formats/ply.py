@@ -7,10 +7,11 @@ import numpy as np
 from numba import njit
 
 from imagine_models.geometry.mesh import Array, Mesh
+from imagine_models.geometry.welding import distinct_rows
 from imagine_models.io.model import NO_FACES, Model, Patch, linear, plain_material
 from imagine_models.io.source import Source
 from imagine_models.io.text import lines_of, numbers
-from imagine_models.io.topology import distinct_rows, runs, triangulate
+from imagine_models.io.topology import runs, triangulate
 
 TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4", "float": "f4"}
 TYPES |= {"double": "f8"}
