@@ -19,6 +19,7 @@ from imagine_models.geometry.proximity import transformed
 STIFF = 1e6  # a spring good to a thousandth of the kit's unit
 # The ranges of the springs, in that unit or in radians.
 FLUSH, CONTACT, OVERLAP, MIRROR, SPACING, SQUARE = 0.002, 0.004, 0.003, 0.025, 0.008, 0.003
+STRIDE = 0.12  # in the kit's unit: two points nearer than this belong to one foot
 MIRRORED = 0.07  # a part farther than this from its partner's mirror image is not meant to be one
 
 
@@ -92,22 +93,12 @@ def add_ends(bodies: Bodies, poses: Array, contacts: Contacts, system: Array) ->
 
 @njit(cache=True, nogil=True, fastmath=EXACT)
 def add_flush(bodies: Bodies, poses: Array, tilts: Array, contacts: Contacts, system: Array) -> None:
-    """Parts stand square, neighbours' boxes share a side or a centre line, and the lowest parts share the floor."""
-    low, high, rows, axes = contacts.low, contacts.high, np.zeros(18), np.eye(3)
-    lowest, floor, foot = np.argmin(low[:, 1]), low[:, 1].min(), np.zeros((len(poses), 3))
-    for i in range(len(poses)):
-        for x, y, z in bodies.support[i]:
-            x, y, z = transformed(poses[i], x, y, z)
-            if y < low[i, 1] + 1e-9:
-                foot[i, 0], foot[i, 1], foot[i, 2] = x, y, z
+    """Parts stand square, and neighbours' boxes share a side or a centre line."""
+    low, high, rows = contacts.low, contacts.high, np.zeros(18)
     for i in range(len(poses)):
         for a in range(3):
             rows[3 + a] = 1
             _spring(system, (i, i, i), rows, tilts[i, a], SQUARE, STIFF)
-        if i != lowest:
-            _lever(rows, 0, poses[i], foot[i], axes[1], 1.0)
-            _lever(rows, 1, poses[lowest], foot[lowest], axes[1], -1.0)
-            _spring(system, (i, lowest, i), rows, low[i, 1] - floor, ON_FLOOR / 3, STIFF)
         for j in range(i):
             if bodies.group[i] == bodies.group[j] or min(contacts.distance[i, j], contacts.distance[j, i]) < REACH:
                 for a in range(3):
@@ -115,6 +106,26 @@ def add_flush(bodies: Bodies, poses: Array, tilts: Array, contacts: Contacts, sy
                     for residual in (below, above, (below + above) / 2):
                         rows[a], rows[6 + a] = 1, -1
                         _spring(system, (i, j, j), rows, residual, FLUSH, 0.3 * STIFF)
+
+
+@njit(cache=True, nogil=True, fastmath=EXACT)
+def add_feet(bodies: Bodies, poses: Array, system: Array) -> None:
+    """All feet share the floor. A foot is a part's lowest point for some way around, so a frame has several."""
+    points, rows, up = np.empty(bodies.support.shape), np.zeros(18), np.array([0.0, 1, 0])
+    for part in range(len(poses)):
+        for k, (x, y, z) in enumerate(bodies.support[part]):
+            points[part, k, 0], points[part, k, 1], points[part, k, 2] = transformed(poses[part], x, y, z)
+    lowest, first = divmod(np.argmin(points[..., 1]), points.shape[1])
+    sole = points[lowest, first]
+    for part, own in enumerate(points):
+        for k, (x, y, z) in enumerate(own):
+            alone = True
+            for other, (a, b, c) in enumerate(own):
+                alone &= (a - x) ** 2 + (c - z) ** 2 > STRIDE**2 or (b, other) >= (y, k)
+            if alone:
+                _lever(rows, 0, poses[part], own[k], up, 1.0)
+                _lever(rows, 1, poses[lowest], sole, up, -1.0)
+                _spring(system, (part, lowest, part), rows, y - sole[1], ON_FLOOR / 3, STIFF)
 
 
 @njit(cache=True, nogil=True, fastmath=EXACT)

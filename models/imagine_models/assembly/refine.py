@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from imagine_models.assembly.alignment import LENS_DOUBT, LENS_SIZE, add_picture, solve_step
 from imagine_models.assembly.energy import Candidates, Judge
-from imagine_models.assembly.joints import UNTIED, Ties, add_contacts, add_ends, add_flush, add_symmetry, add_ties
+from imagine_models.assembly.joints import UNTIED, Ties, add_contacts, add_ends, add_feet, add_flush, add_symmetry, add_ties
 from imagine_models.assembly.painting import new_canvas
 from imagine_models.assembly.physics import contacts_of
 from imagine_models.assembly.placement import from_poses
@@ -53,6 +53,7 @@ def refine(
         add_contacts(poses, contacts, system)
         add_symmetry(scene.bodies, poses, contacts, system)
         add_ends(scene.bodies, poses, contacts, system)
+        add_feet(scene.bodies, poses, system)
         add_flush(scene.bodies, poses, from_poses(scene.kit, poses)[1][:, :3].copy(), contacts, system)
         step = (
             solve_step(system, lens, np.append(lens[0], judge.guess[1:]), LENS_DOUBT)[LENS_SIZE:].reshape(count, 6)
