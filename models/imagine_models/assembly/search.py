@@ -54,12 +54,12 @@ class Budget:
         return replace(self, samples=max(round(self.samples * share), 8), settled=settled, rounds=tuple(rounds))
 
 
-BALANCED = Budget(4, 64, 14, (8, 6, 4, 2, 2), 5, 110, 12)
+BALANCED = Budget(4, 64, 14, (8, 6, 4, 2, 2), 5, 110, 24)
 BUDGETS: dict[Effort, Budget] = {
     "fast": Budget(2, 16, 2, (2,), 1, 28, 0),
     "balanced": BALANCED,
     # One longer search finds less energy but no more truth.
-    "thorough": replace(BALANCED, matings=24, searches=5),
+    "thorough": replace(BALANCED, matings=48, searches=5),
 }
 
 
