@@ -92,7 +92,7 @@ def scaling(arguments: argparse.Namespace) -> dict[str, Any]:
             cluster.worker(core=workers - 1)
             until(lambda wanted=workers: len(backend.workers()) == wanted, 900)
             run(workers, workers)
-            rates.append(run(workers * (2 if arguments.short else 10), 2 * workers))
+            rates.append(run(workers * 10, 2 * workers))
         stored = sum(backend.storage.stream(key)[0] for key in backend.storage.listing())
         return {
             "effort": arguments.effort,
@@ -105,7 +105,7 @@ def scaling(arguments: argparse.Namespace) -> dict[str, Any]:
 def overhead(arguments: argparse.Namespace) -> dict[str, Any]:
     with deployment(arguments, tasks=DRILL) as cluster:
         (api, _), files, added = start(cluster), example(scripted=True), []
-        for _ in range(WARM_UP_JOBS + (20 if arguments.short else 200)):
+        for _ in range(WARM_UP_JOBS + 200):
             started = time.perf_counter()
             work = assemble(api, files)["seconds"]
             added.append(time.perf_counter() - started - work)
@@ -140,7 +140,7 @@ def polls(arguments: argparse.Namespace) -> dict[str, Any]:
 
         before = until(uploads)
         poller, times = HTTPConnection(*address), []
-        deadline = time.monotonic() + (3 if arguments.short else 20)
+        deadline = time.monotonic() + 20
         while (started := time.monotonic()) < deadline:
             poller.request("GET", watched)
             assert json.load(poller.getresponse())["status"] == "running"
@@ -157,7 +157,7 @@ def memory(arguments: argparse.Namespace) -> dict[str, Any]:
     with deployment(arguments, **({} if arguments.models else {"tasks": DRILL})) as cluster:
         (api, host), files = start(cluster), example(scripted=not arguments.models)
         pids = {"api": api.pid, "model_process": host.children()[0]} | ({} if host is api else {"worker": host.pid})
-        jobs, resident = 20 if arguments.short else 1000, {}
+        jobs, resident = 1000, {}
         for number in range(1, jobs + 1):
             assemble(api, files)
             if number in (jobs // 10, jobs // 2, jobs):
@@ -181,7 +181,6 @@ def main() -> None:
     parser.add_argument("--queue", choices=["redis", "sqlite"], default="redis")
     parser.add_argument("--effort", choices=["fast", "balanced", "thorough"], default="balanced")
     parser.add_argument("--models", action="store_true")
-    parser.add_argument("--short", action="store_true", help="only enough to see that it runs")
     arguments = parser.parse_args()
     for name in arguments.parts:
         print(name, json.dumps(parts[name](arguments)), flush=True)

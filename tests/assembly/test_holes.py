@@ -1,4 +1,4 @@
-"""Which rims count as drilled holes."""
+"""Which circles count as drilled holes, and their rims in a file with few decimals."""
 
 import numpy as np
 import pytest
@@ -7,24 +7,49 @@ from tests.assembly.solids import block, mesh, scattered
 
 from imagine_models.geometry.curves import find_curves
 from imagine_models.geometry.holes import find_holes
+from imagine_models.geometry.mesh import Mesh
 
-BOARD = block((1, 1, 0.2), (0, 0, -0.1))
-
-
-def pin(sides):
-    return Manifold.cylinder(0.2, 0.05, -1, sides, True).translate((0.2, 0.1, 0))
-
-
-@pytest.mark.parametrize("sides", [6, 8, 32])
-def test_a_blind_hole_is_found_at_its_mouth_in_any_pose(sides):
-    board = mesh(BOARD - pin(sides))
-    (pose,) = scattered([board])[1]
-    (hole,) = find_holes(find_curves(board)[1], pose)
-    assert hole.mouth == pytest.approx((pose @ (0.2, 0.1, 0, 1))[:3], abs=1e-6)
-    assert hole.inward == pytest.approx(-pose[:3, 2], abs=1e-6)
-    assert hole.radius == pytest.approx(0.05, rel=0.1)
+RADIUS = 0.0025
+BOARD = block((1, 0.5, 0.02), (0.1, 0.05, -0.01))
+LEG = Manifold.cylinder(0.8, 0.03, -1, 64, True).rotate((90, 0, 0)).translate((0, 0, -0.03))
+COUNTERSINK = Manifold.cylinder(0.003, RADIUS, RADIUS + 0.003, 48).translate((0, 0, -0.002))
 
 
-@pytest.mark.parametrize("solid", [BOARD + pin(32), BOARD - pin(4), BOARD - pin(32).scale((1.5, 1, 1)), pin(32)])
+def pin(sides=48):
+    return Manifold.cylinder(0.02, RADIUS, -1, sides, True)
+
+
+def saved(solid):
+    """In a random pose with six decimals, and that pose."""
+    (part,), (pose,) = scattered([mesh(solid)])
+    return Mesh(part.vertices.round(6), part.faces), pose
+
+
+@pytest.mark.parametrize(
+    ("solid", "depth"),
+    [
+        (BOARD - pin(6), 0),
+        (BOARD - pin(8), 0),
+        (BOARD - pin(), 0),
+        (LEG - pin(), 0),
+        (BOARD - pin() - COUNTERSINK, 0.002),
+    ],
+    ids=["hexagon", "octagon", "circle", "in a round leg", "countersunk"],
+)
+def test_a_blind_hole_is_found_where_its_shank_begins(solid, depth):
+    part, pose = saved(solid)
+    (hole,) = (hole.moved(np.linalg.inv(pose)) for hole in find_holes(part))
+    assert hole.mouth == pytest.approx((0, 0, -depth), abs=2e-4)
+    assert hole.inward == pytest.approx((0, 0, -1), abs=0.01)
+    assert hole.radius == pytest.approx(RADIUS, rel=0.05)
+
+
+@pytest.mark.parametrize("solid", [BOARD + pin(), BOARD - pin(4), BOARD - pin().scale((1.5, 1, 1)), pin()])
 def test_a_peg_a_mortise_a_slot_and_a_dowel_have_no_hole(solid):
-    assert find_holes(find_curves(mesh(solid))[1], np.eye(4)) == []
+    assert find_holes(saved(solid)[0]) == []
+
+
+def test_rounding_leaves_a_drilled_boards_rims_whole():
+    drilled = BOARD - pin() - pin().translate((0.4, 0.2, 0)) - pin().translate((-0.3, -0.1, 0))
+    exact, rounded = (np.sort(find_curves(part)[1].length) for part in (mesh(drilled), saved(drilled)[0]))
+    assert rounded == pytest.approx(exact, abs=1e-4)

@@ -8,10 +8,12 @@ import trimesh
 from scipy.spatial.transform import Rotation
 from tests.assembly.solids import posed
 
+from imagine_models.assembly.alignment import LENS_SIZE
 from imagine_models.assembly.appearance import RELIEF, SILHOUETTE, UNEXPLAINED, UNSUPPORTED, appearances
 from imagine_models.assembly.comparison import agreement, consensus
 from imagine_models.assembly.describe import describe, describe_kit
 from imagine_models.assembly.evidence import gather_evidence
+from imagine_models.assembly.joints import add_feet
 from imagine_models.assembly.physics import BURIED, GAP, SEATED, SKEW, contacts_of, faults
 from imagine_models.assembly.placement import from_poses, to_poses, upright_boxes
 from imagine_models.assembly.reading import Reading
@@ -220,3 +222,12 @@ def test_the_true_assembly_looks_most_like_its_own_drawing():
     assert looks[:, SILHOUETTE] == pytest.approx([0, differing.sum()], abs=2)
     assert (looks[0, [UNSUPPORTED, UNEXPLAINED]] < 5).all()
     assert (looks[1, [UNSUPPORTED, UNEXPLAINED]] > 80).all()
+
+
+def test_a_frame_that_leans_on_one_leg_is_turned_onto_both():
+    frame = joined([box((0.04, 1, 0.04), (0, 0, z)) for z in (-0.25, 0.25)] + [box((0.04, 0.04, 0.46))])
+    scene, poses = posed([frame.moved(rigid(Rotation.from_rotvec((0.02, 0, 0)).as_matrix(), np.zeros(3)))])
+    system = np.zeros((LENS_SIZE + 6, LENS_SIZE + 7))
+    add_feet(scene.bodies, poses, system)
+    step = np.linalg.solve(system[LENS_SIZE:, LENS_SIZE:-1] + np.eye(6), system[LENS_SIZE:, -1])
+    assert step == pytest.approx([0, 0, 0, -0.02, 0, 0], abs=0.002)

@@ -19,7 +19,7 @@ BLOCK = re.compile(r"^```(\w*)\n((?:.*\n)*?)```$", re.MULTILINE)
 NOT_RUN = re.compile(
     r"^(\w+=\S+ )*(docker|kubectl|kustomize|make|git|cd|source|\.|\S*pip|\S*pytest) "
     r"|imagine (serve|worker|train|export|evaluate)\b|-m venv"
-    r"|imagine_training|benchmarks|bench/|deploy/|docker/|REDIS_URL"
+    r"|imagine_training|benchmarks|deploy/|docker/|REDIS_URL"
 )
 
 

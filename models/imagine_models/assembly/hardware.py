@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from imagine_models.assembly.describe import KitDescription
 from imagine_models.assembly.energy import Candidates
 from imagine_models.assembly.labels import LABELS
-from imagine_models.assembly.scene import Scene, framed, part_curves
+from imagine_models.assembly.scene import Scene, detailed, framed
 from imagine_models.assembly.search import Search
 from imagine_models.geometry.holes import Hole, find_holes
 from imagine_models.geometry.mesh import Array, moved, rigid
@@ -67,11 +67,10 @@ def _merit(pin: Fastener, host: int, hole: Hole, holes: Sequence[tuple[int, Hole
 def fill_holes(scene: Scene, poses: Array, loose: Array) -> dict[int, Array]:
     """Poses for those `loose` fasteners that find a free hole of their size in the other parts, as posed."""
     kit = scene.kit
-    holes = [
-        (part, hole)
-        for part in np.flatnonzero(~loose).tolist()
-        for hole in find_holes(part_curves(scene.meshes[part], kit.shapes[part], kit.unit)[1], poses[part])
-    ]
+    hosts = np.flatnonzero(~loose).tolist()
+    shapes = {scene.meshes[part]: kit.shapes[part] for part in hosts}
+    drilled = {mesh: find_holes(detailed(mesh, shape, kit.unit)) for mesh, shape in shapes.items()}
+    holes = [(part, hole.moved(poses[part])) for part in hosts for hole in drilled[scene.meshes[part]]]
     placed, taken = {}, list[Hole]()
     for kind in np.unique(kit.kind[loose]):
         parts = np.flatnonzero(loose & (kit.kind == kind)).tolist()

@@ -110,7 +110,7 @@ def add_flush(bodies: Bodies, poses: Array, tilts: Array, contacts: Contacts, sy
 
 @njit(cache=True, nogil=True, fastmath=EXACT)
 def add_feet(bodies: Bodies, poses: Array, system: Array) -> None:
-    """All feet share the floor. A foot is a part's lowest point for some way around, so a frame has several."""
+    """Feet share the floor. A foot is an outermost point with none lower near it, so a frame has several."""
     points, rows, up = np.empty(bodies.support.shape), np.zeros(18), np.array([0.0, 1, 0])
     for part in range(len(poses)):
         for k, (x, y, z) in enumerate(bodies.support[part]):

@@ -7,8 +7,8 @@ import numpy as np
 from numba import njit
 
 from imagine_models.assembly.describe import PartDescription
-from imagine_models.assembly.scene import Scene, part_curves
-from imagine_models.geometry.curves import Curves
+from imagine_models.assembly.scene import Scene, detailed
+from imagine_models.geometry.curves import Curves, find_curves
 from imagine_models.geometry.exact import EXACT
 from imagine_models.geometry.mesh import Array, Mesh
 
@@ -51,7 +51,7 @@ def by_size(marks: Array) -> Array:
 
 
 def _own_marks(mesh: Mesh, shape: PartDescription, unit: float) -> Array:
-    (edges, rims), half = part_curves(mesh, shape, unit), shape.size / unit / 2
+    (edges, rims), half = find_curves(detailed(mesh, shape, unit)), shape.size / unit / 2
     return by_size(np.concatenate([_rows(edges, half, False), _rows(rims, half, True)]))
 
 

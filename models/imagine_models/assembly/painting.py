@@ -150,4 +150,4 @@ def paint_with(surfaces: Surfaces, now: Array, later: Array, scale: float, canva
 def paint(surfaces: Surfaces, poses: Array, lens: Array, canvas: Canvas) -> int:
     """Draw the posed parts and list their lines; returns how many there are."""
     now = projections(poses, lens)
-    return paint_with(surfaces, now, np.zeros_like(now), lens[5], canvas, new_layers(surfaces, 0))
+    return paint_with(surfaces, now, np.zeros_like(now), lens[5], canvas, new_layers(surfaces, 0))  # keeps nothing

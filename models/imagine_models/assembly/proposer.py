@@ -27,6 +27,8 @@ Guide = Callable[[Array, Array], tuple[Array, Array]]
 
 @dataclass
 class Cache:
+    """What the network keeps of each step, in the order computed."""
+
     rows: Array
     used: int = 0
 
@@ -135,6 +137,7 @@ class Proposer:
             np.concatenate([0 * array[:, :1], array], 1) for array in (order, turns[each, order], boxes[each, order])
         )
         part[:, 0] = -1
+        # Room to score each assembly once, and then to draw each late part of each copy.
         cache = Cache(np.empty((late.size + copies * late.sum(), self.cache_width), np.float32))
         return Drafts(part, turn, boxes, np.empty(order.shape), np.empty_like(order), cache)
 

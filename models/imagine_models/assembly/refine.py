@@ -7,7 +7,16 @@ from scipy.spatial.transform import Rotation
 
 from imagine_models.assembly.alignment import LENS_DOUBT, LENS_SIZE, add_picture, solve_step
 from imagine_models.assembly.energy import Candidates, Judge
-from imagine_models.assembly.joints import UNTIED, Ties, add_contacts, add_ends, add_feet, add_flush, add_symmetry, add_ties
+from imagine_models.assembly.joints import (
+    UNTIED,
+    Ties,
+    add_contacts,
+    add_ends,
+    add_feet,
+    add_flush,
+    add_symmetry,
+    add_ties,
+)
 from imagine_models.assembly.painting import new_canvas
 from imagine_models.assembly.physics import contacts_of
 from imagine_models.assembly.placement import from_poses

@@ -9,7 +9,6 @@ import fast_simplification
 import numpy as np
 
 from imagine_models.assembly.describe import KitDescription, PartDescription, describe_kit
-from imagine_models.geometry.curves import Curves, find_curves
 from imagine_models.geometry.mesh import Array, Mesh, joined, moved
 from imagine_models.geometry.proximity import nearest_faces, spread_out
 from imagine_models.geometry.surface import face_normals, moments, sample_surface
@@ -85,9 +84,9 @@ def framed(mesh: Mesh, shape: PartDescription, unit: float) -> Mesh:
     return Mesh(moved(mesh.vertices, shape.frame_from_mesh) / unit, mesh.faces)
 
 
-def part_curves(mesh: Mesh, shape: PartDescription, unit: float) -> tuple[Curves, Curves]:
-    """The edges and rims of the `framed` part, in full detail."""
-    return find_curves(wound_outwards(tidied(framed(mesh, shape, unit), FINEST)))
+def detailed(mesh: Mesh, shape: PartDescription, unit: float) -> Mesh:
+    """The `framed` part, welded and wound outwards, with all its faces."""
+    return wound_outwards(tidied(framed(mesh, shape, unit), FINEST))
 
 
 def _light(mesh: Mesh, shape: PartDescription, unit: float, budget: int) -> Mesh:

@@ -10,6 +10,7 @@ from imagine_models.geometry.surface import face_normals
 from imagine_models.geometry.winding import components, face_sides
 
 FLAT, SHARP, OPEN = 0.9999, 0.8, -2.0  # cosines between neighbouring faces; the last stands for no neighbour
+ROUNDING = 5e-6  # in a mesh about a unit long: what is lost when it is saved with six decimals
 MOSTLY = 0.6  # the share of a rim that is sharp, which a facet of a curved surface falls short of
 
 
@@ -44,12 +45,16 @@ def _curves(ends: Array, normals: Array, concave: Array, curve: Array) -> Curves
 
 def find_curves(mesh: Mesh) -> tuple[Curves, Curves]:
     """The sharp or open edges of a welded mesh that is wound outwards, and the rims of its flat faces and openings."""
-    vertices, normals = mesh.vertices, face_normals(mesh.vertices, mesh.faces)[0]
+    vertices, (normals, areas) = mesh.vertices, face_normals(mesh.vertices, mesh.faces)
     sides, pairs = face_sides(mesh)
     (one, other), bend = pairs, np.full(mesh.faces.size, OPEN)
     bend[pairs] = normals[pairs // 3].prod(0).sum(1)
     concave, spans = np.zeros(len(bend)), np.diff(vertices[sides[:, one]], axis=0)[0]
-    concave[pairs] = (np.cross(*normals[pairs // 3]) * spans).sum(1) < 0
+    hinges = np.cross(*normals[pairs // 3])
+    concave[pairs] = (hinges * spans).sum(1) < 0
+    # Rounding tilts a sliver, but leaves its far corner in its neighbour's plane.
+    lifts = np.linalg.norm(hinges, axis=1) * 2 * areas[pairs // 3].min(0)
+    bend[pairs[:, (bend[one] > 0) & (lifts < ROUNDING * np.linalg.norm(spans, axis=1))]] = 1
 
     sharp = bend < SHARP
     sharp[other] = False

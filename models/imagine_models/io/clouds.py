@@ -1,12 +1,11 @@
 """A surface for a point cloud, since the solver draws and measures faces."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import Delaunay, KDTree
 
 from imagine_models.geometry.mesh import Array, Mesh
 from imagine_models.geometry.welding import distinct_rows
+from imagine_models.geometry.winding import components
 from imagine_models.io.model import NO_FACES
 
 FEWEST = 10  # points that can outline anything
@@ -36,8 +35,7 @@ def surface_of(points: Array) -> Mesh:
 
     reach = np.quantile(KDTree(points).query(points, [NEIGHBOURS + 1])[0], 0.9)
     wide = np.linalg.norm(points[faces] - points[np.roll(faces, 1, axis=2)], axis=3).max(2) > OPENING * reach
-    passages = coo_array((np.ones(wide.sum()), (np.nonzero(wide)[0], beyond[wide])), (len(cells) + 1,) * 2)
-    region = connected_components(passages, directed=False)[1]
+    region = components(np.array([np.nonzero(wide)[0], beyond[wide]]), len(cells) + 1)
     return Mesh(points, faces[~wide & (region[beyond] == region[-1])])
 
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 from mapbox_earcut import triangulate_float64
-from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from imagine_models.geometry.mesh import Array, Mesh
 from imagine_models.geometry.welding import distinct_rows, welded
+from imagine_models.geometry.winding import components
 
 # The axes, and the diagonals that tell the two bars of a cross apart.
 DIRECTIONS = np.vstack([np.eye(3), np.array([[1, 1, 1], [-1, 1, 1], [1, -1, 1], [1, 1, -1]]) / np.sqrt(3)])
@@ -69,8 +69,7 @@ def shells(mesh: Mesh) -> Array:
     ends_a_pair = (sizes[edge] % 2 == 0) & (place % 2 == 1) & (start[order] == end[before])
     ends_a_pair &= apex[order] != apex[before]
     linked = (place > 0) & ~np.roll(ends_a_pair, 1)
-    links = coo_array((np.ones(linked.sum(), bool), (order[linked] // 3, before[linked] // 3)), (len(faces),) * 2)
-    return connected_components(links, directed=False)[1]
+    return components(np.array([order[linked], before[linked]]) // 3, len(faces))
 
 
 def solids(mesh: Mesh, shell: Array) -> Array:
