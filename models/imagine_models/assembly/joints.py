@@ -115,7 +115,7 @@ def add_feet(bodies: Bodies, poses: Array, system: Array) -> None:
     for part in range(len(poses)):
         for k, (x, y, z) in enumerate(bodies.support[part]):
             points[part, k, 0], points[part, k, 1], points[part, k, 2] = transformed(poses[part], x, y, z)
-    lowest, first = divmod(np.argmin(points[..., 1]), points.shape[1])
+    lowest, first = divmod(np.argmin(points[..., 1]), len(points[0]))
     sole = points[lowest, first]
     for part, own in enumerate(points):
         for k, (x, y, z) in enumerate(own):
