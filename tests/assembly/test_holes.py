@@ -10,9 +10,18 @@ from imagine_models.geometry.holes import find_holes
 from imagine_models.geometry.mesh import Mesh
 
 RADIUS = 0.0025
-BOARD = block((1, 0.5, 0.02), (0.1, 0.05, -0.01))
-LEG = Manifold.cylinder(0.8, 0.03, -1, 64, True).rotate((90, 0, 0)).translate((0, 0, -0.03))
-COUNTERSINK = Manifold.cylinder(0.003, RADIUS, RADIUS + 0.003, 48).translate((0, 0, -0.002))
+
+
+def board():
+    return block((1, 0.5, 0.02), (0.1, 0.05, -0.01))
+
+
+def leg():
+    return Manifold.cylinder(0.8, 0.03, -1, 64, True).rotate((90, 0, 0)).translate((0, 0, -0.03))
+
+
+def countersink():
+    return Manifold.cylinder(0.003, RADIUS, RADIUS + 0.003, 48).translate((0, 0, -0.002))
 
 
 def pin(sides=48):
@@ -21,21 +30,21 @@ def pin(sides=48):
 
 def saved(solid):
     """In a random pose with six decimals, and that pose."""
-    (part,), (pose,) = scattered([mesh(solid)])
+    (part,), (pose,) = scattered([solid])
     return Mesh(part.vertices.round(6), part.faces), pose
 
 
-@pytest.mark.parametrize(
-    ("solid", "depth"),
-    [
-        (BOARD - pin(6), 0),
-        (BOARD - pin(8), 0),
-        (BOARD - pin(), 0),
-        (LEG - pin(), 0),
-        (BOARD - pin() - COUNTERSINK, 0.002),
-    ],
-    ids=["hexagon", "octagon", "circle", "in a round leg", "countersunk"],
-)
+DRILLED = {
+    "hexagon": (mesh(board() - pin(6)), 0),
+    "octagon": (mesh(board() - pin(8)), 0),
+    "circle": (mesh(board() - pin()), 0),
+    "in a round leg": (mesh(leg() - pin()), 0),
+    "countersunk": (mesh(board() - pin() - countersink()), 0.002),
+}
+UNDRILLED = [mesh(solid) for solid in (board() + pin(), board() - pin(4), board() - pin().scale((1.5, 1, 1)), pin())]
+
+
+@pytest.mark.parametrize(("solid", "depth"), DRILLED.values(), ids=DRILLED)
 def test_a_blind_hole_is_found_where_its_shank_begins(solid, depth):
     part, pose = saved(solid)
     (hole,) = (hole.moved(np.linalg.inv(pose)) for hole in find_holes(part))
@@ -44,12 +53,12 @@ def test_a_blind_hole_is_found_where_its_shank_begins(solid, depth):
     assert hole.radius == pytest.approx(RADIUS, rel=0.05)
 
 
-@pytest.mark.parametrize("solid", [BOARD + pin(), BOARD - pin(4), BOARD - pin().scale((1.5, 1, 1)), pin()])
+@pytest.mark.parametrize("solid", UNDRILLED)
 def test_a_peg_a_mortise_a_slot_and_a_dowel_have_no_hole(solid):
     assert find_holes(saved(solid)[0]) == []
 
 
 def test_rounding_leaves_a_drilled_boards_rims_whole():
-    drilled = BOARD - pin() - pin().translate((0.4, 0.2, 0)) - pin().translate((-0.3, -0.1, 0))
-    exact, rounded = (np.sort(find_curves(part)[1].length) for part in (mesh(drilled), saved(drilled)[0]))
+    drilled = mesh(board() - pin() - pin().translate((0.4, 0.2, 0)) - pin().translate((-0.3, -0.1, 0)))
+    exact, rounded = (np.sort(find_curves(part)[1].length) for part in (drilled, saved(drilled)[0]))
     assert rounded == pytest.approx(exact, abs=1e-4)
