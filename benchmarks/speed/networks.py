@@ -16,9 +16,7 @@ from imagine_models.runtime import NETWORKS, SHIPPED, Models, Network
 from imagine_training.data.furniture import generate
 from imagine_training.evaluation.cases import generated_cases
 from imagine_training.export import exported, restore
-from imagine_training.networks.extractor import Extractor
-from imagine_training.networks.poser import Poser
-from imagine_training.networks.relations import Relations
+from imagine_training.networks.together import Networks
 
 KITS = 3
 Call = dict[str, Array]
@@ -51,8 +49,8 @@ def compare() -> None:
         solve(case.item.parts, case.picture, replace(models, **recorded))  # type: ignore[arg-type]
     torch.set_num_threads(1)
     table = Table(f"Networks: every call for {KITS} kits, on one thread", "Times faster")
-    for name, module in exported(Extractor(), Relations(), Poser()).items():
-        restore(module.network, SHIPPED / f"{name}.onnx")
+    restore(networks := Networks(), SHIPPED)
+    for name, module in exported(networks).items():
         ways, calls = (partial(_eager, module, module.inputs), getattr(models, name)), recorded[name].calls
         for way in ways:
             _replay(way, calls[:2])

@@ -16,7 +16,7 @@ import onnxruntime
 
 SHIPPED = Path(__file__).parent / "weights"
 MANIFEST, CALIBRATION = "manifest.json", "calibration.json"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 NETWORKS = ("extractor", "relations", "poser")
 CUDA = "CUDAExecutionProvider"
 MOST_THREADS = 4  # a job's batches are too small to keep more busy

@@ -16,12 +16,21 @@ from torch import Tensor, nn
 
 from imagine_models.assembly.inputs import DRAWS
 from imagine_models.assembly.matcher import MATCH_WIDTH
-from imagine_models.assembly.prior import FEATURE_COUNT, FEATURE_WIDTH, NODE_COUNT, NODE_WIDTH, PICTURE_SIZE
+from imagine_models.assembly.prior import (
+    FEATURE_COUNT,
+    FEATURE_WIDTH,
+    NODE_COUNT,
+    NODE_WIDTH,
+    PATCH_COUNT,
+    PATCH_WIDTH,
+    PICTURE_SIZE,
+)
 from imagine_models.geometry.turns import CELLS
 from imagine_models.runtime import FORMAT_VERSION, MANIFEST, NETWORKS
-from imagine_training.networks.extractor import Extraction, Extractor
-from imagine_training.networks.poser import CACHE_WIDTH, Context, Poser, Sampler, Steps
-from imagine_training.networks.relations import Question, Related, Relations
+from imagine_training.networks.extractor import Extraction
+from imagine_training.networks.poser import CACHE_WIDTH, Context, Sampler, Steps
+from imagine_training.networks.relations import Question, Related
+from imagine_training.networks.together import Networks
 from imagine_training.slimming import HALF, halved, simplified
 
 PREFIX = "network."
@@ -65,8 +74,8 @@ class ExportedStep(Exported):
         return *step, rows, torch.stack(sampler.log_chances, -1)
 
 
-def exported(extractor: Extractor, relations: Relations, poser: Poser) -> dict[str, Exported]:
-    modules = (Exported(extractor), ExportedRelations(relations), ExportedStep(poser))
+def exported(networks: Networks) -> dict[str, Exported]:
+    modules = (Exported(networks.extractor), ExportedRelations(networks.relations), ExportedStep(networks.poser))
     return {name: module.eval() for name, module in zip(NETWORKS, modules, strict=True)}
 
 
@@ -77,7 +86,8 @@ def _traces(relations: Exported) -> dict[str, tuple[Tensor, dict[int, Any]]]:
     varies = torch.export.Dim.DYNAMIC
     index = torch.zeros(1, count, dtype=torch.int64)
     shapes = {"outlines": (count, CELLS + 3), "matches": (count, MATCH_WIDTH), "support": (count, 26, 3), "box": (3,),
-              "nodes": (NODE_COUNT, NODE_WIDTH), "features": (FEATURE_COUNT, FEATURE_WIDTH)}  # fmt: skip
+              "nodes": (NODE_COUNT, NODE_WIDTH), "features": (FEATURE_COUNT, FEATURE_WIDTH),
+              "patches": (PATCH_COUNT, PATCH_WIDTH)}  # fmt: skip
     kit = {name: torch.rand(1, *shape) for name, shape in shapes.items()}
     kit |= {name: index.clone() for name in ("kind", "group", "member", "label")}
     kit |= zip(relations.outputs, relations(*(kit[name] for name in relations.inputs)), strict=True)
@@ -96,8 +106,8 @@ def _traces(relations: Exported) -> dict[str, tuple[Tensor, dict[int, Any]]]:
     return traced
 
 
-def export(extractor: Extractor, relations: Relations, poser: Poser, folder: Path) -> None:
-    modules = exported(extractor, relations, poser)
+def export(networks: Networks, folder: Path) -> None:
+    modules = exported(networks)
     traced = _traces(modules["relations"])
     folder.mkdir(parents=True, exist_ok=True)
     for name, module in modules.items():
@@ -117,8 +127,9 @@ def write_manifest(folder: Path) -> None:
     (folder / MANIFEST).write_text(json.dumps({"format_version": FORMAT_VERSION, "sha256": sums}, indent=2) + "\n")
 
 
-def restore(network: nn.Module, path: Path) -> None:
-    """Give a network the weights of its ONNX file."""
-    stored = {tensor.name: tensor for tensor in onnx.load(path).graph.initializer}
-    state = {name: numpy_helper.to_array(stored[f"{PREFIX}{name}{HALF}"]) for name in network.state_dict()}
-    network.load_state_dict({name: torch.tensor(array) for name, array in state.items()})
+def restore(networks: Networks, folder: Path) -> None:
+    """Give the networks the weights of a model folder."""
+    for name, network in networks.named_children():
+        stored = {tensor.name: tensor for tensor in onnx.load(folder / f"{name}.onnx").graph.initializer}
+        state = {key: numpy_helper.to_array(stored[f"{PREFIX}{key}{HALF}"]) for key in network.state_dict()}
+        network.load_state_dict({key: torch.tensor(array) for key, array in state.items()})

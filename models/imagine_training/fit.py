@@ -2,90 +2,112 @@
 
 import json
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import numpy as np
 import torch
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, TimeElapsedColumn
 from torch import Tensor, nn
 
-WARM_UP = 100  # steps
-COOLING = 0.45  # the last share of the budget, over which the learning rate falls to nothing
+from imagine_models.errors import InputError
+from imagine_training.optimiser import optimisers
+
+WARM_UP = 200  # steps
+COOLING = 0.6  # the last share of the budget, over which the learning rate falls to nothing
 AVERAGE = 0.01  # the running average's weight on each step
 SAVE_SECONDS = 60
+Losses = Callable[[], dict[str, Tensor]]
 
 
-def _optimisers(network: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
-    """Muon for the hidden matrices, which it trains in far fewer steps; AdamW for the rest, slowly if pretrained."""
-    hidden = {module.weight for module in network.modules() if isinstance(module, nn.Linear)}
-    matrices, pretrained, rest = list[Tensor](), list[Tensor](), list[Tensor]()
-    for name, parameter in network.named_parameters():
-        if parameter in hidden and min(parameter.shape) >= 32:
-            matrices.append(parameter)
-        elif parameter.requires_grad:
-            (pretrained if name.startswith("backbone") else rest).append(parameter)
-    groups: list[dict[str, Any]] = [{"params": rest}, {"params": pretrained, "lr": rate / 6}]
-    return [
-        torch.optim.Muon(matrices, rate, weight_decay=0.05, ns_steps=4, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(groups, rate, betas=(0.9, 0.98), weight_decay=0.0, fused=True),
-    ]
+def read_checkpoint(path: Path, device: torch.device) -> dict[str, Any]:
+    try:
+        return torch.load(path, map_location=device)
+    except (RuntimeError, OSError, EOFError, UnpicklingError) as error:
+        raise InputError("no_checkpoint", f"{path} is damaged: copy it again, or give another --run.") from error
+
+
+def _recorded(step: Losses) -> Losses:
+    """The step as a CUDA graph: it is thousands of small kernels, which Python cannot launch as fast as they run."""
+    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    stream.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(stream):
+        for _ in range(2):
+            step()
+    with torch.cuda.graph(graph, stream=stream):
+        terms = step()
+
+    def replay() -> dict[str, Tensor]:
+        graph.replay()
+        return terms
+
+    return replay
 
 
 def fit(
-    network: nn.Module,
-    losses: Callable[[np.random.Generator], dict[str, Tensor]],
-    checkpoint: Path,
-    minutes: float,
-    rate: float,
+    network: nn.Module, losses: Losses, refresh: Callable[[], None], checkpoint: Path, minutes: float, rate: float
 ) -> int:
-    """Train until the checkpoint has had `minutes` in all, logging beside it. Returns the steps that took."""
-    device = next(network.parameters()).device
-    optimisers = _optimisers(network, rate)
-    groups = [group for optimiser in optimisers for group in optimiser.param_groups]
-    rates = [group["lr"] for group in groups]
+    """Train until the checkpoint has had `minutes` in all, logging beside it. Returns the steps that took.
+
+    `losses` must do the same work on the same tensors every time; `refresh` may change what is in them.
+    """
+    device, learners = next(network.parameters()).device, optimisers(network, rate)
+    rates = [float(group["lr"]) for learner in learners for group in learner.param_groups]
     average = {name: tensor.clone() for name, tensor in network.state_dict().items()}
     step, spent = 0, 0.0
     if checkpoint.exists():
-        state = torch.load(checkpoint, map_location=device)
+        state = read_checkpoint(checkpoint, device)
         network.load_state_dict(state["weights"])
         average, step, spent = state["average"], state["step"], state["seconds"]
-        for optimiser, saved in zip(optimisers, state["optimisers"], strict=True):
-            optimiser.load_state_dict(saved)
-        groups = [group for optimiser in optimisers for group in optimiser.param_groups]
+        for learner, saved in zip(learners, state["optimisers"], strict=True):
+            learner.load_state_dict(saved)
+    if spent >= 60 * minutes:
+        return 0
+    current = [group["lr"].zero_() for learner in learners for group in learner.param_groups]
+    weights, averaged = list(network.state_dict().values()), list(average.values())
     # Half precision pays only where the processor has instructions for it.
     fast_half = device.type == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)
-    began, saved_at, recent = time.monotonic() - spent, spent, defaultdict(list)
-    rng, first = np.random.default_rng(), step
-    weights, averaged = list(network.state_dict().values()), list(average.values())
+    halved = torch.autocast(device.type, torch.bfloat16, enabled=fast_half)
 
-    with Progress(TextColumn(checkpoint.stem), BarColumn(), TimeElapsedColumn(), "{task.description}") as progress:
+    def learn() -> dict[str, Tensor]:
+        with halved:
+            terms = losses()
+        network.zero_grad()
+        torch.stack(list(terms.values())).sum().backward()
+        nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+        for weight in network.parameters():
+            if weight.grad is not None:
+                weight.grad.nan_to_num_(0)  # a batch that overflowed teaches nothing
+        for learner in learners:
+            learner.step()
+        return {name: term.detach() for name, term in terms.items()}
+
+    with halved:
+        refresh()
+    advance = _recorded(learn) if device.type == "cuda" else learn
+    began, saved_at, first, recent = time.monotonic() - spent, spent, step, []
+    with Progress("Training", BarColumn(), TimeElapsedColumn(), "{task.description}") as progress:
         task = progress.add_task("", total=60 * minutes)
         while spent < 60 * minutes:
             step += 1
-            for group, full in zip(groups, rates, strict=True):
-                group["lr"] = full * min(step / WARM_UP, 1, (1 - spent / 60 / minutes) / COOLING + 0.01)
-            with torch.autocast(device.type, torch.bfloat16, enabled=fast_half):
-                terms = losses(rng)
-            network.zero_grad()
-            total = torch.stack(list(terms.values())).sum()
-            total.backward()
-            if nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True).isfinite():
-                for optimiser in optimisers:
-                    optimiser.step()
-                torch._foreach_lerp_(averaged, weights, max(AVERAGE, 1 / step))
-            for name, term in terms.items():
-                recent[name].append(term.item())
+            share = min(step / WARM_UP, 1, (1 - spent / (60 * minutes)) / COOLING + 0.01)
+            for now, full in zip(current, rates, strict=True):
+                now.fill_(full * share)
+            terms = advance()
+            torch._foreach_lerp_(averaged, weights, max(AVERAGE, 1 / step))
+            with halved:
+                refresh()
+            recent.append(torch.stack(list(terms.values())).tolist())
             spent = time.monotonic() - began
-            progress.update(task, completed=spent, description=f"step {step}, loss {total.item():.2f}")
+            progress.update(task, completed=spent, description=f"step {step}, loss {sum(recent[-1]):.2f}")
             if spent - saved_at > SAVE_SECONDS or spent >= 60 * minutes:
                 state = {"weights": network.state_dict(), "average": average, "step": step, "seconds": spent}
-                torch.save(state | {"optimisers": [o.state_dict() for o in optimisers]}, checkpoint.with_suffix(".new"))
+                torch.save(state | {"optimisers": [o.state_dict() for o in learners]}, checkpoint.with_suffix(".new"))
                 checkpoint.with_suffix(".new").replace(checkpoint)
-                means = {name: round(float(np.mean(values)), 3) for name, values in recent.items()}
+                means = dict(zip(terms, np.mean(recent, 0).round(3), strict=True))
                 with checkpoint.with_suffix(".jsonl").open("a") as log:
                     print(json.dumps({"step": step, "minutes": round(spent / 60, 1)} | means), file=log)
-                saved_at, recent = spent, defaultdict(list)
+                saved_at, recent = spent, []
     return step - first

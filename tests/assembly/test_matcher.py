@@ -14,7 +14,7 @@ def imagined(*nodes):
     rows = np.zeros((NODE_COUNT, NODE_WIDTH), np.float32)
     for row, (label, centre, size) in zip(rows, nodes, strict=False):
         row[:7], row[7 + LABELS.index(label)] = [1, *np.divide([*centre, *size], 1.4)], 1
-    return Prior(rows, np.tile(GRID, (NODE_COUNT, 1)), None, None)
+    return Prior(rows, np.tile(GRID, (NODE_COUNT, 1)), None, None, None)
 
 
 def outlines(*sizes):

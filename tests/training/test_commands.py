@@ -57,9 +57,9 @@ def test_both_layouts_are_read_as_they_were_written(own):
 
 
 def test_a_label_is_a_whole_word_of_a_parts_name(tmp_path):
-    names = {"Armchair_01": None, "Sideboard 3": None, "base/FrontLegs02": "leg", "LEFT_ARM": "arm"}
-    parts = generate(np.random.default_rng(5), "table").parts[:4]
-    (tmp_path / "a.glb").write_bytes(posed_glb(list(names), parts, [np.eye(4)] * 4))
+    names = {"Armchair_01": None, "Sideboard 3": None, "Shelves": "shelf", "base/FrontLegs02": "leg", "LEFT_ARM": "arm"}
+    parts = generate(np.random.default_rng(5), "table").parts[:1] * 5
+    (tmp_path / "a.glb").write_bytes(posed_glb(list(names), parts, [np.eye(4)] * 5))
     labels = find_products(tmp_path)[0].read().labels
     assert [LABELS[label] if label >= 0 else None for label in labels] == list(names.values())
 
@@ -89,21 +89,28 @@ def test_evaluate_refuses_before_it_scores(own, tmp_path, monkeypatch):
     monkeypatch.setenv("IMAGINE_MODEL_DIR", str(tmp_path))  # which would fail, were the models loaded
     assert "only one of" in refusal("evaluate", own[0], "--family", "stool")
     (own[0] / "zebra.glb").write_bytes(b"glTF")
-    assert "zebra.glb" in refusal("evaluate", own[0], "-o", tmp_path / "out")
+    assert f"In {own[0]}: 'zebra.glb'" in refusal("evaluate", own[0], "-o", tmp_path / "out")
+
+
+def test_train_and_export_name_a_bad_setting(tmp_path, monkeypatch):
+    (damaged := tmp_path / "networks.pt").write_bytes(b"PK\x03\x04")
+    assert "cannot be written" in refusal("train", "--run", damaged)
+    assert "cannot be written" in refusal("export", "--run", tmp_path, "-o", damaged)
+    assert "networks.pt is damaged" in refusal("export", "--run", tmp_path, "-o", tmp_path / "model")
+    monkeypatch.setenv("IMAGINE_MODEL_DIR", str(tmp_path))
+    assert "has no manifest.json" in refusal("train", "--run", tmp_path / "run")
 
 
 def test_training_resumes_and_its_export_serves(own, tmp_path, monkeypatch):
     run, folder = tmp_path / "run", tmp_path / "model"
     imagine("train", "--run", run, "--data", own[0], "--minutes", 0.01)
-    first = json.loads((run / "poser.jsonl").read_text().splitlines()[-1])
+    first = json.loads((run / "networks.jsonl").read_text().splitlines()[-1])
     assert first["position"] < -3, "it did not start from the shipped weights"
-    imagine("train", "--run", run, "--only", "poser", "--minutes", first["minutes"] + 0.08)
-    assert json.loads((run / "poser.jsonl").read_text().splitlines()[-1])["step"] > first["step"]
+    imagine("train", "--run", run, "--minutes", first["minutes"] + 0.11)
+    assert json.loads((run / "networks.jsonl").read_text().splitlines()[-1])["step"] > first["step"]
     assert "nothing was trained" in refusal("train", "--run", run, "--minutes", 0.01)
     assert "begun without --scratch" in refusal("train", "--run", run, "--scratch")
 
-    (run / "poser.pt").unlink()  # as if only the extractor had been trained
-    assert "no checkpoint" in refusal("export", "--run", tmp_path, "-o", folder)
     imagine("export", "--run", run, "-o", folder, "--calibration", 2)
     fitted = (folder / "calibration.json").read_bytes()
     calibrate_folder(folder, 0)

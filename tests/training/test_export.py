@@ -11,18 +11,15 @@ from imagine_models.runtime import SHIPPED, Models, Network
 from imagine_training.data.furniture import generate
 from imagine_training.data.pictures import make_picture
 from imagine_training.export import exported, restore
-from imagine_training.networks.extractor import Extractor
-from imagine_training.networks.poser import Poser
-from imagine_training.networks.relations import Relations
+from imagine_training.networks.together import Networks
 
 
 @pytest.fixture
 def checked(monkeypatch):
     """Models whose every call is repeated in torch and compared, the names called, and which draws agreed."""
     agreed = []
-    models, modules, called = Models.load(), exported(Extractor(), Relations(), Poser()), set()
-    for name, module in modules.items():
-        restore(module.network, SHIPPED / f"{name}.onnx")
+    restore(networks := Networks(), SHIPPED)
+    models, modules, called = Models.load(), exported(networks), set()
     run = Network.__call__
 
     def both(network, arrays):
@@ -51,7 +48,7 @@ def test_onnx_equals_torch(checked, count):
     items = [generate(rng) for _ in range(30)]
     kit = describe_kit([part for item in items for part in item.parts][:count])
     seen = models.extractor({"pixels": make_picture(items[0], rng, "photo", PICTURE_SIZE).pixels[None]})
-    prior = Prior(*(seen[name][0] for name in ("nodes", "grids", "features", "view")))
+    prior = Prior(*(seen[name][0] for name in ("nodes", "grids", "features", "view", "patches")))
     proposer = Proposer(models, kit, prior)
     poses, _ = proposer.complete(np.tile(np.eye(4), (1, count, 1, 1)), np.ones((1, count), bool), 8, rng)
     assert proposer.surprise(poses).shape == (8, count)

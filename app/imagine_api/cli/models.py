@@ -3,7 +3,7 @@
 import json
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated
 
 import typer
 
@@ -12,7 +12,7 @@ from imagine_models import Effort
 from imagine_models.assembly.stages import Stage
 from imagine_models.errors import InputError
 
-Run = Annotated[Path, typer.Option(help="The folder of checkpoints, logs and training examples.")]
+Run = Annotated[Path, typer.Option(help="The folder of the checkpoint and its log.")]
 Boxes = Annotated[
     Path | None, typer.Option(help="PartNet layouts as boxes, in JSON lines.", exists=True, dir_okay=False)
 ]
@@ -26,10 +26,7 @@ def _need_torch() -> None:
 
 def train(
     run: Run = RUN,
-    minutes: Annotated[
-        float, typer.Option(help="Total for each network; a run that has had less goes on.", min=0)
-    ] = 60,
-    only: Annotated[Literal["extractor", "poser"] | None, typer.Option(help="Train one network alone.")] = None,
+    minutes: Annotated[float, typer.Option(help="In all; a run that has had less goes on.", min=0)] = 60,
     data: Annotated[
         Path | None, typer.Option(help="Your own assembled GLBs or PartNet shapes.", exists=True, file_okay=False)
     ] = None,
@@ -39,15 +36,18 @@ def train(
 ) -> None:
     """Train the networks, from the shipped weights or IMAGINE_MODEL_DIR. Run it again to resume."""
     _need_torch()
+    from imagine_api.cli.networks import load_models
     from imagine_models.runtime import SHIPPED
     from imagine_training import train as training
     from imagine_training.data.source import Source
     from imagine_workers.settings import Settings
 
+    prepare_outputs([run / training.CHECKPOINT], [])
+    if not scratch:
+        load_models("cpu")  # which refuses a folder that is not whole
     settings, source = Settings.load(), Source.gather(boxes, data, leave_out or ())
     start = None if scratch else settings.model_dir or SHIPPED
-    networks = [only] if only else get_args(training.Which)
-    if not sum(training.train(run, which, minutes, source, start, settings.device) for which in networks):
+    if not training.train(run, minutes, source, start, settings.device):
         detail = (
             f"{run} has had its {minutes:g} minutes, so nothing was trained: give more --minutes, or another --run."
         )
@@ -61,12 +61,12 @@ def export(
 ) -> None:
     """Write a run's networks as ONNX files with checksums, and fit their confidence."""
     _need_torch()
-    from imagine_models.runtime import SHIPPED
+    from imagine_models.runtime import MANIFEST
     from imagine_training.evaluation.calibration import calibrate_folder
     from imagine_training.train import export_run
-    from imagine_workers.settings import Settings
 
-    export_run(run, output, Settings.load().model_dir or SHIPPED)
+    prepare_outputs([output / MANIFEST], [])
+    export_run(run, output)
     calibrate_folder(output, calibration)
     typer.echo(f"Wrote {output}")
 

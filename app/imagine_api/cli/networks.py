@@ -5,9 +5,9 @@ from imagine_models.runtime import Models
 from imagine_workers.settings import Settings
 
 
-def load_models() -> Models:
+def load_models(device: str | None = None) -> Models:
     settings = Settings.load()
     try:
-        return Models.load(settings.model_dir, settings.device, settings.threads)
+        return Models.load(settings.model_dir, device or settings.device, settings.threads)
     except (RuntimeError, OSError) as error:
         raise InputError("invalid_settings", str(error)) from error

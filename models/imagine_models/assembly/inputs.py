@@ -8,7 +8,7 @@ from imagine_models.assembly.prior import BOX, CENTRE, SIZE, Prior
 from imagine_models.geometry.mesh import Array
 
 GRAPH_INPUTS = ("label", "matches", "nodes")
-FEATURE_INPUTS = ("features", "box")
+FEATURE_INPUTS = ("features", "patches", "box")
 DRAWS = 14  # random numbers for one step: the part, its turn, and for each of six values a component and a place in it
 
 
@@ -17,7 +17,8 @@ def picture_inputs(prior: Prior, matching: Matching) -> dict[str, Array]:
     nodes = prior.nodes.copy()
     nodes[:, CENTRE.start : SIZE.stop] *= matching.diagonal
     box = prior.view[BOX] * np.float32(matching.diagonal)
-    return {"label": matching.label, "matches": matching.rows, "nodes": nodes, "features": prior.features, "box": box}
+    graph = {"label": matching.label, "matches": matching.rows, "nodes": nodes}
+    return graph | {"features": prior.features, "patches": prior.patches, "box": box}
 
 
 def without(inputs: dict[str, Array], names: tuple[str, ...]) -> dict[str, Array]:

@@ -11,6 +11,7 @@ PICTURE_SIZE = 160
 NODE_COUNT = 24
 FEATURE_WIDTH = 32
 FEATURE_COUNT = len(LABELS) + 1
+PATCH_COUNT, PATCH_WIDTH = (PICTURE_SIZE // 16) ** 2, 192
 YAW_BINS = 72
 # A node's row: the chance that it exists, its centre, its size and the chance of each label.
 EXISTS, CENTRE, SIZE, LABEL = 0, slice(1, 4), slice(4, 7), slice(7, 7 + len(LABELS))
@@ -24,12 +25,15 @@ REPEAT = 0.15  # boxes whose six numbers differ by less than this in all are one
 
 @dataclass(frozen=True)
 class Prior:
-    """The imagined `nodes` (NODE_COUNT, NODE_WIDTH) with their `grids`, and `features` for each label and the whole."""
+    """The imagined `nodes` (NODE_COUNT, NODE_WIDTH) with their `grids`, `features` for each label and the whole, and
+    one for each of the picture's `patches`.
+    """
 
     nodes: Array
     grids: Array
     features: Array
     view: Array
+    patches: Array
 
     @property
     def labels(self) -> Array:

@@ -112,5 +112,5 @@ def extract(picture: Picture, extractor: Network) -> Reading:
     relief = (seen["relief"] + mirrored["relief"][0, :, :, ::-1] * np.reshape((-1, 1, 1), (3, 1, 1))) / 2
     yaw = np.logaddexp(seen["yaw"], np.roll(mirrored["yaw"][0, ::-1], 1)) - np.log(2)
     shown = crop.cut(Image.new("L", image.size, "white"), "black") > 250
-    prior = Prior(seen["nodes"], seen["grids"], seen["features"], seen["view"])
+    prior = Prior(seen["nodes"], seen["grids"], seen["features"], seen["view"], seen["patches"])
     return Reading(crop, maps[0], maps[1:], relief, shown, (cut.min(2) >= PAPER) & (outline is None), yaw, prior)

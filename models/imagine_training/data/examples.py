@@ -1,8 +1,4 @@
-"""An item as the networks learn from it, and a folder of such examples on disk."""
-
-import time
-from collections.abc import Sequence
-from pathlib import Path
+"""An item as the networks learn from it."""
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -14,8 +10,6 @@ from imagine_training.data.item import Item, extent
 
 SAMPLES = 4096  # fewer than in serving: quicker, and the noise keeps the network from leaning on trifles
 Example = dict[str, Array]
-SHARD = 1000  # examples in a file
-PER_PART = ("outlines", "support", "kind", "group", "turn", "values", "half", "names", "label", "matches")
 
 
 def bounds(item: Item) -> tuple[Array, Array]:
@@ -53,26 +47,3 @@ def describe_item(item: Item, rng: np.random.Generator) -> Example:
         "names": np.array(item.labels),
         "size": (size / kit.unit).astype(np.float32),
     }
-
-
-def write_shard(folder: Path, examples: Sequence[Example]) -> None:
-    """Add examples to the folder, whole or not at all. Names sort by age."""
-    arrays = {"counts": np.array([len(example["turn"]) for example in examples])}
-    for name in examples[0]:
-        array = np.concatenate([example[name] if name in PER_PART else example[name][None] for example in examples])
-        arrays[name] = array.astype(
-            np.int8 if array.dtype.kind == "i" else np.float32 if name == "values" else np.float16
-        )
-    folder.mkdir(parents=True, exist_ok=True)
-    draft = folder / f"{time.time_ns()}.draft"
-    with draft.open("wb") as file:
-        np.savez(file, allow_pickle=False, **arrays)
-    draft.rename(draft.with_suffix(".npz"))
-
-
-def read_shard(path: Path) -> list[Example]:
-    with np.load(path) as file:
-        arrays = dict(file)
-    ends = np.cumsum(arrays.pop("counts"))
-    columns = {name: np.split(array, ends[:-1]) if name in PER_PART else array for name, array in arrays.items()}
-    return [{name: column[index] for name, column in columns.items()} for index in range(len(ends))]

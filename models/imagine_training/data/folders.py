@@ -21,7 +21,7 @@ HIERARCHY = "result.json"
 
 @dataclass(frozen=True)
 class Product:
-    """A GLB with a node for each part, or a folder with `result.json` and `objs/`; +Y up."""
+    """A GLB with a node for each part, or a folder with `result.json` and `objs/`; +Y up, facing +Z."""
 
     path: Path
 
@@ -55,12 +55,16 @@ def find_products(folder: Path) -> list[Product]:
 
 def _label(name: str) -> int:
     """The last word of a part's name that is a label, as `leg` is in `chair_base/Legs02` and none is in `Armchair`."""
-    words = [word.lower().removesuffix("s") for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+    found = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
+    words = [word.lower().replace("shelves", "shelf").removesuffix("s") for word in found]
     return next((LABELS.index(word) for word in reversed(words) if word in LABELS), UNLABELLED)
 
 
 def _parts(path: Path, split: Any = "auto") -> Iterator[tuple[str, Mesh]]:
-    kit = read_parts([upload_from(path)], Options(unit="m", split=split))
+    try:
+        kit = read_parts([upload_from(path)], Options(unit="m", split=split))
+    except InputError as error:
+        raise InputError(error.code, f"In {path.parent}: {error}") from error
     for part, surface in zip(kit.parts, kit.surfaces(), strict=True):
         yield part.name, surface.moved(part.file_from_shape)
 

@@ -49,9 +49,6 @@ class Backbone(nn.Module):
         self.stem = Conv(3, 64, 7, 2)
         widths = [(64, 64), (64, 64), (64, 128), (128, 128), (128, 256), (256, 256)]
         self.blocks = nn.ModuleList(Block(*pair) for pair in widths)
-        # The first stage finds edges well enough as it is, and is the dearest to train.
-        self.stem.requires_grad_(False)
-        self.blocks[:2].requires_grad_(False)
 
     def forward(self, image: Tensor) -> list[Tensor]:
         """Maps at strides 2, 4, 8 and 16."""

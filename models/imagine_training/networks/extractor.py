@@ -12,16 +12,17 @@ from imagine_models.assembly.prior import (
     FEATURE_WIDTH,
     NODE_COUNT,
     NODE_WIDTH,
+    PATCH_WIDTH,
     PICTURE_SIZE,
     VIEW_WIDTH,
     YAW_BINS,
 )
 from imagine_models.geometry.turns import CELLS
+from imagine_training.data.targets import LABEL_SUMMARY
 from imagine_training.networks.backbone import Backbone
-from imagine_training.networks.layers import Attention, FeedForward, mlp
+from imagine_training.networks.layers import FeedForward, Gaze, mlp
 
-WIDTH = 144
-LABEL_SUMMARY = 8  # what a label's feature must tell: whether it occurs, how often, and the box around it
+WIDTH = PATCH_WIDTH
 
 
 class Extraction(NamedTuple):
@@ -35,6 +36,7 @@ class Extraction(NamedTuple):
     grids: Tensor
     features: Tensor
     view: Tensor
+    patches: Tensor
     yaw: Tensor
     summaries: Tensor
 
@@ -44,14 +46,13 @@ class Layer(nn.Module):
 
     def __init__(self, looks: bool) -> None:
         super().__init__()
-        self.among = Attention(WIDTH)
-        self.look = Attention(WIDTH) if looks else None
+        self.among = Gaze(WIDTH)
+        self.look = Gaze(WIDTH) if looks else None
         self.think = FeedForward(WIDTH, 3 * WIDTH)
 
     def forward(self, tokens: Tensor, picture: Tensor | None = None) -> Tensor:
-        if self.look is not None:
-            tokens = self.look(tokens, self.look.key_value(picture))
-        return self.think(self.among(tokens))
+        tokens = self.among(tokens)
+        return self.think(tokens if self.look is None else self.look(tokens, picture))
 
 
 class Rise(nn.Module):
@@ -60,11 +61,12 @@ class Rise(nn.Module):
     def __init__(self, coarse: int, fine: int, outputs: int) -> None:
         super().__init__()
         self.coarse, self.fine = nn.Conv2d(coarse, outputs, 1), nn.Conv2d(fine, outputs, 1, bias=False)
-        self.mix = nn.Conv2d(outputs, outputs, 3, padding=1)
+        self.mix, self.mend = (nn.Conv2d(outputs, outputs, 3, padding=1) for _ in range(2))
 
     def forward(self, coarse: Tensor, fine: Tensor) -> Tensor:
         both = functional.interpolate(self.coarse(coarse), scale_factor=2.0) + self.fine(fine)
-        return self.mix(both.relu_()).relu_()
+        mixed = self.mix(both.relu_()).relu_()
+        return (mixed + self.mend(mixed)).relu_()
 
 
 class Extractor(nn.Module):
@@ -75,7 +77,7 @@ class Extractor(nn.Module):
         side = torch.linspace(-1, 1, PICTURE_SIZE // 16)
         places = torch.cartesian_prod(side, side) @ (2 * torch.randn(2, WIDTH))
         self.places = nn.Parameter((places + 6.3 * torch.rand(WIDTH)).sin())
-        self.survey = nn.ModuleList(Layer(looks=False) for _ in range(2))
+        self.survey = nn.ModuleList(Layer(looks=False) for _ in range(4))
         self.surveyed = nn.LayerNorm(WIDTH)
 
         self.rises = nn.ModuleList([Rise(WIDTH, 128, 96), Rise(96, 64, 64), Rise(64, 64, 32)])
@@ -109,8 +111,9 @@ class Extractor(nn.Module):
         maps = functional.pixel_shuffle(self.paint((dense + self.detail(image)).relu_()), 2)
 
         queries = self.queries.expand(pixels.shape[0], -1, -1)
+        patches = tokens + self.places
         for layer in self.decode:
-            queries = layer(queries, tokens + self.places)
+            queries = layer(queries, patches)
         queries = self.decoded(queries)
         exists, centre, size, label, grid = (
             self.node(queries[:, :NODE_COUNT]).float().split([1, 3, 3, len(LABELS), CELLS], -1)
@@ -122,4 +125,4 @@ class Extractor(nn.Module):
         grids = (0.5 * grid.log_softmax(-1)).exp()
         summaries = self.summary(features[:, : len(LABELS)]).float()
         graph = torch.cat(nodes, -1), grids, features
-        return Extraction(maps.float(), relief, *graph, view, yaw.log_softmax(-1), summaries)
+        return Extraction(maps.float(), relief, *graph, view, patches, yaw.log_softmax(-1), summaries)

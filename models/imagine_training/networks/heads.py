@@ -18,6 +18,7 @@ from imagine_models.geometry.mesh import Array
 from imagine_models.geometry.turns import MIRROR_X, MIRROR_Z, NODES, TURNS, reorder
 from imagine_training.networks.layers import HIDDEN, mlp, waves
 from imagine_training.networks.relations import TURN_WIDTH, WIDTH, likeness
+from imagine_training.networks.slots import Pointer, Slots
 
 NARROWEST = 0.0012  # the least width of a component, in the kit's unit or radians
 PAIR_WIDTH = 48
@@ -145,19 +146,21 @@ class PositionHead(nn.Module):
         self.axis, self.decided = axis, decided
         self.think = nn.Sequential(nn.Linear(WIDTH + 6 * 9 + 9, WIDTH), nn.ReLU())
         self.general = nn.Linear(WIDTH, 3 * (6 + FREE))
+        self.pointer, self.trust = Pointer(axis, decided), nn.Linear(WIDTH, 1)
         self.query = nn.Linear(WIDTH, PAIR_WIDTH + 3 * 7)
         self.key = nn.Linear(PAIR_WIDTH, PAIR_WIDTH, bias=False)
         self.pair = nn.Linear(16 + 4 * len(decided), PAIR_WIDTH, bias=False)
         self.relation = nn.Sequential(nn.ReLU(), *mlp(PAIR_WIDTH, PAIR_WIDTH, 3 * 7))
 
-    def forward(self, state: Tensor, box: Tensor, keys: Tensor, hint: Tensor, near: Surroundings) -> Mixture:
-        """`box` (B, T, 9) has zeros for what is undecided; `hint` (B, T, 3) is where the part's node lies."""
+    def forward(self, state: Tensor, box: Tensor, keys: Tensor, slots: Slots, near: Surroundings) -> Mixture:
+        """`box` (B, T, 9) has zeros for what is undecided. Components near the part's slot become likelier."""
         a = self.axis
         half, twin, low, high = box[..., 6 + a], near.twin[..., 3 + a], near.low[..., a], near.high[..., a]
         from_twin = (box[..., 3:6] - near.twin[..., 3:6]).abs()
         facts = [state, waves(box[..., 3:]), 3 * box[..., :3], (box[..., :3] * 30).tanh(), (from_twin * 60).tanh()]
         hidden = self.think(torch.cat(facts, -1))
-        anchors = torch.stack([(low + high) / 2, low + half, high - half, low + high - twin, twin, hint[..., a]], -1)
+        hint, doubt = self.pointer(hidden, box, near.twin, slots)
+        anchors = torch.stack([(low + high) / 2, low + half, high - half, low + high - twin, twin, hint], -1)
         general = anchored(self.general(hidden), functional.pad(anchors, (0, FREE)), 0.3)
 
         half, twin = half[..., None], twin[..., None]
@@ -170,7 +173,10 @@ class PositionHead(nn.Module):
         outputs = self.relation(query + self.key(keys)[:, None] + self.pair(self._pair_facts(box, near))) + usual
         logits, means, widths = anchored(outputs, anchors, 0.1)
         logits = logits + ~near.seen[..., None] * HIDDEN
-        return merged(general, Mixture(logits.flatten(2), means.flatten(2), widths.flatten(2)))
+        every = merged(general, Mixture(logits.flatten(2), means.flatten(2), widths.flatten(2)))
+        astray = (every.means.detach() - hint[..., None]) / doubt[..., None]
+        trust = 3 * (self.trust(hidden).float() - 2).sigmoid()
+        return every._replace(logits=every.logits - trust * (1 + astray * astray).log())
 
     @torch.no_grad()
     def _pair_facts(self, box: Tensor, near: Surroundings) -> Tensor:

@@ -54,6 +54,24 @@ class Attention(nn.Module):
         return tokens + self.out(mixed.reshape(tokens.shape[0], -1, HEADS * self.head_width))
 
 
+class Gaze(nn.Module):
+    """Residual attention with keys and values for each head, which reads a picture better and need not be cached."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.heads, self.norm = width // 32, nn.LayerNorm(width)
+        self.query, self.key, self.value, self.out = (nn.Linear(width, width, bias=False) for _ in range(4))
+        nn.init.normal_(self.out.weight, std=0.01)
+
+    def forward(self, tokens: Tensor, source: Tensor | None = None) -> Tensor:
+        """Tokens (B, T, width) attend to `source` (B, S, width), or to themselves."""
+        normed = self.norm(tokens)
+        source = normed if source is None else source
+        parts = self.query(normed), self.key(source), self.value(source)
+        query, key, value = (part.unflatten(-1, (self.heads, -1)).transpose(1, 2) for part in parts)
+        return tokens + self.out(functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2))
+
+
 class FeedForward(nn.Module):
     def __init__(self, width: int, hidden: int) -> None:
         super().__init__()

@@ -9,6 +9,7 @@ from imagine_models.geometry.turns import TURNS
 from imagine_training.networks.heads import PAIR_WIDTH, Mixture, PositionHead, Surroundings, TiltHead, TurnHead
 from imagine_training.networks.layers import HEADS, HIDDEN, Attention, FeedForward, mlp, pick, waves
 from imagine_training.networks.relations import PICTURE_WIDTH, TURN_WIDTH, WIDTH
+from imagine_training.networks.slots import offered
 
 READERS, PLANNERS = 3, 2
 MEMORY_WIDTH = 2 * (WIDTH // 3)
@@ -26,7 +27,7 @@ class Context(NamedTuple):
     support: Tensor
     kind: Tensor
     group: Tensor
-    matches: Tensor
+    slots: Tensor
     box: Tensor
 
 
@@ -188,11 +189,12 @@ class Poser(nn.Module):
         for axis, head in enumerate(self.tilts):
             values[axis] = chooser.value(head(state, torch.stack(values[:3], -1), near), axis)
         half = self.half_sizes(context, part, turn, torch.stack(values[:3], -1))
-        hint = pick(context.matches, part)[..., 5:8]
+        placed = pick(context.group, history.part.clamp(min=0))[..., None] == context.group[:, None]
+        slots = offered(context.slots, history.boxes, placed & (history.part >= 0)[..., None], seen, alike)
         for head in self.positions:
             assert isinstance(head, PositionHead)
             box = torch.cat([torch.stack(values, -1), half], -1)
-            values[3 + head.axis] = chooser.value(head(state, box, memories[-1], hint, near), 3 + head.axis)
+            values[3 + head.axis] = chooser.value(head(state, box, memories[-1], slots, near), 3 + head.axis)
         return Steps(part, turn, torch.cat([torch.stack(values, -1), half], -1)), rows
 
     def _read(

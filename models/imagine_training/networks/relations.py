@@ -1,7 +1,8 @@
 """How parts relate to each other and to the picture, before any is placed.
 
 The initialiser completes the super-structure. Geometry attention with instance encoding follows, each layer paired
-with attention to the picture: first within a part's own label, then across labels.
+with attention to the graph and the features, first within a part's own label and then across labels, and to the
+picture's patches. Each part ends with a slot: where the picture shows it or one that is alike.
 """
 
 from typing import NamedTuple
@@ -19,14 +20,17 @@ from imagine_models.assembly.prior import (
     FEATURE_WIDTH,
     LABEL,
     NODE_WIDTH,
+    PATCH_WIDTH,
     SIZE,
 )
 from imagine_models.geometry.turns import CELLS, TURNED
-from imagine_training.networks.layers import HEADS, HIDDEN, Attention, FeedForward, mlp, waves
+from imagine_training.networks.layers import HEADS, HIDDEN, Attention, FeedForward, Gaze, mlp, waves
 
-WIDTH = 192
+WIDTH = PATCH_WIDTH
+LAYERS = 5
 TURN_WIDTH = 64
 PICTURE_WIDTH = 96
+SHARPEST = 0.004  # the least doubt about a slot, in the kit's unit
 TAGS = 16  # instance encodings; larger counts share the last
 
 
@@ -41,16 +45,21 @@ class Question(NamedTuple):
     matches: Tensor
     nodes: Tensor
     features: Tensor
+    patches: Tensor
     box: Tensor
 
 
 class Related(NamedTuple):
-    """`parts` (B, N, WIDTH), each one's `turns` (B, N, 24, TURN_WIDTH), and the `picture` tokens with their bias."""
+    """`parts` (B, N, WIDTH), each one's `turns` (B, N, 24, TURN_WIDTH), and the `picture` tokens with their bias.
+
+    `slots` (B, N, 9) are upright boxes: a centre, a half size, and the doubt about that centre.
+    """
 
     parts: Tensor
     turns: Tensor
     picture: Tensor
     picture_bias: Tensor
+    slots: Tensor
     starts: Tensor
     labels: Tensor
 
@@ -104,15 +113,17 @@ class Relations(nn.Module):
         self.pictured = nn.LayerNorm(PICTURE_WIDTH)
 
         self.pair = mlp(11, 16, HEADS)
-        self.geometry = nn.ModuleList(Attention(WIDTH) for _ in range(3))
-        self.vision = nn.ModuleList(Attention(WIDTH, PICTURE_WIDTH) for _ in range(3))
-        self.think = nn.ModuleList(FeedForward(WIDTH, 2 * WIDTH) for _ in range(3))
+        self.geometry = nn.ModuleList(Attention(WIDTH) for _ in range(LAYERS))
+        self.vision = nn.ModuleList(Attention(WIDTH, PICTURE_WIDTH) for _ in range(LAYERS))
+        self.sight = nn.ModuleList(Gaze(WIDTH) for _ in range(LAYERS))
+        self.think = nn.ModuleList(FeedForward(WIDTH, 2 * WIDTH) for _ in range(LAYERS))
         self.done = nn.LayerNorm(WIDTH)
+        self.slot = mlp(WIDTH, WIDTH, 9)
         self.name = nn.Linear(WIDTH, len(LABELS))
 
     def forward(self, question: Question) -> Related:
         """Padding parts have group -1."""
-        outlines, kind, group, member, label, matches, nodes, features, box = question
+        outlines, kind, group, member, label, matches, nodes, features, patches, box = question
         grids = (outlines[..., :CELLS] - 0.06) * 20
         # Turning the weights back, once, is far cheaper than turning every grid.
         weights = self.turn_grid.weight.T.contiguous().index_select(0, self.unturned).reshape(CELLS, -1)
@@ -142,12 +153,16 @@ class Relations(nn.Module):
         foreign = (label[..., None] >= 0) & (picture_label[:, None] != label[..., None])
         foreign = foreign & (picture_label[:, None] < len(LABELS))
         seeing = picture_bias[:, None, None]
-        for index, (among, look, think) in enumerate(zip(self.geometry, self.vision, self.think, strict=True)):
+        layers = zip(self.geometry, self.vision, self.sight, self.think, strict=True)
+        for index, (among, look, see, think) in enumerate(layers):
             assert isinstance(look, Attention)
             allowed = seeing + foreign[:, :, None] * HIDDEN if index == 0 else seeing
-            parts = think(look(among(parts, bias=bias), look.key_value(picture), allowed))
+            parts = think(see(look(among(parts, bias=bias), look.key_value(picture), allowed), patches))
         parts = self.done(parts)
-        return Related(parts, turns.float(), picture, picture_bias, starts, self.name(parts).float())
+        with torch.autocast(parts.device.type, enabled=False):
+            centre, half, doubt = self.slot(parts).chunk(3, -1)
+        slots = torch.cat([0.2 * centre, 0.2 * half, SHARPEST + 0.3 * (doubt - 1).sigmoid()], -1)
+        return Related(parts, turns.float(), picture, picture_bias, slots, starts, self.name(parts).float())
 
     def _picture(self, nodes: Tensor, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """A token for each node and feature, how much to heed each, and its label."""
