@@ -6,13 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import trimesh
-from manifold3d import Manifold
 from tests.assembly.solids import block, mesh, pictured, scattered
 
 from imagine_models.assembly.reading import extract
 from imagine_models.assembly.solution import Picture, Request
 from imagine_models.assembly.solver import solve
-from imagine_models.geometry.mesh import joined, moved
+from imagine_models.geometry.mesh import joined
 from imagine_models.geometry.raster import draw, relief_at
 from imagine_models.metrics.truth import Truth
 from imagine_models.runtime import SHIPPED, Models
@@ -95,6 +94,17 @@ def test_a_picture_of_something_else_is_reported(chair, models, solved):
     assert wrong.confidence < solved[0].confidence
 
 
+def test_no_alternative_is_the_answer_turned(models):
+    legs = [block((0.04, 0.45, 0.04), (x, 0.225, z)) for x in (-0.15, 0.15) for z in (-0.15, 0.15)]
+    rails = [block((0.26, 0.04, 0.02), (0, 0.15, z)) for z in (-0.15, 0.15)]
+    parts = [mesh(solid) for solid in (block((0.36, 0.03, 0.36), (0, 0.465, 0)), *legs, *rails)]
+    meshes = scattered(parts)[0]
+    solution = solve(meshes, pictured(parts), models)
+    answer = Truth([part.moved(pose) for part, pose in zip(meshes, solution.poses, strict=True)])
+    assert solution.alternatives
+    assert not any(answer.score(other.poses @ np.linalg.inv(solution.poses)).exact for other in solution.alternatives)
+
+
 def test_one_board_is_not_confidently_a_chair(photo, models):
     board = solve([mesh(block((0.4, 0.02, 0.4), (0, 0, 0)))], photo, models, FAST)
     assert "picture_mismatch" in [warning.code for warning in board.warnings]
@@ -107,26 +117,6 @@ def test_one_kit_builds_whichever_thing_the_picture_shows(models, heights):
     parts = [mesh(solid) for solid in sides + [block((0.7, 0.02, 0.3), (0, y, 0)) for y in (0.01, *heights, 1.49)]]
     meshes, motions = scattered(parts)
     assert Truth(parts).score(solve(meshes, pictured(parts), models).poses @ motions).sr == 1
-
-
-def test_dowels_go_into_their_holes_and_a_stray_screw_is_doubted(models):
-    def pin(radius, length, x):
-        return Manifold.cylinder(length, radius, radius, 12, True).rotate((90, 0, 0)).translate((x, 0.45, 0))
-
-    holes = pin(0.004, 0.04, -0.4) + pin(0.004, 0.04, 0.4)
-    solids = [block((0.9, 0.04, 0.35), (0, 0.47, 0)), *(block((0.04, 0.45, 0.35), (x, 0.225, 0)) for x in (-0.4, 0.4))]
-    boards = [mesh(solid - holes) for solid in solids]
-    meshes, motions = scattered([*boards, *(mesh(pin(radius, 0.036, 0)) for radius in (0.004, 0.004, 0.002))])
-    solution, alone = (solve(some, pictured(boards), models, FAST) for some in (meshes, meshes[:3]))
-
-    assert Truth(boards).score(solution.poses[:3] @ motions[:3]).pa == Truth(boards).score(alone.poses @ motions[:3]).pa
-    places = solution.poses @ motions
-    mouths = [moved(np.array([x, 0.45, 0]), places[part]) for part, x in ((0, -0.4), (0, 0.4), (1, -0.4), (2, 0.4))]
-    dowels = [moved(np.array([0, 0.45, 0]), place) for place in places[3:5]]
-    assert np.linalg.norm(np.array(dowels)[:, None] - mouths, axis=2).min(1).max() < 1e-3
-    assert solution.labels[3:] == ("hardware",) * 3
-    assert solution.confidences[5] <= 0.05
-    assert "hardware_unlocated" in [warning.code for warning in solution.warnings]
 
 
 def test_a_damaged_model_file_is_refused(tmp_path):

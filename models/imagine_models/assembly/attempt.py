@@ -116,7 +116,7 @@ def attempt(
     with clock.stage("describe", 0.1):
         scene = scene or build_scene(meshes)
     search, origin = _prepare(scene, reading, models, request, clock)
-    loose, rng = fasteners(scene.kit, search.proposer.labels) & ~search.pinned, np.random.default_rng(request.seed)
+    loose, rng = fasteners(scene, search.proposer.labels) & ~search.pinned, np.random.default_rng(request.seed)
     if loose.any():
         main = np.flatnonzero(~loose)
         found = attempt([meshes[part] for part in main.tolist()], reading, models, only(request, main), clock)

@@ -2,13 +2,15 @@
 
 import numpy as np
 from numba import njit
+from scipy.spatial.transform import Rotation
 
 from imagine_models.assembly.physics import masses
 from imagine_models.assembly.scene import Bodies
-from imagine_models.geometry.mesh import Array
+from imagine_models.geometry.mesh import Array, rigid
 
 NEARBY = 0.1  # in the kit's unit: a part farther off than this is another idea, and no second opinion on this one
 AGREEING = 0.07  # likewise: two places this near are much the same
+QUARTERS = rigid(Rotation.from_rotvec(np.outer(np.arange(4), (0, np.pi / 2, 0))).as_matrix(), np.zeros(3))
 
 
 @njit(cache=True, nogil=True)
@@ -54,10 +56,13 @@ def consensus(bodies: Bodies, poses: Array, weights: Array, pinned: Array) -> Ar
     return (votes * offsets[..., :3]).sum(0) / votes.sum(0) * ~pinned[:, None]
 
 
-def distinct(bodies: Bodies, poses: Array, apart: float, most: int) -> list[int]:
-    """The first of the assemblies, and then each next in which some part is `apart` from all those chosen."""
+def distinct(bodies: Bodies, poses: Array, apart: float, most: int, turns: Array = QUARTERS[:1]) -> list[int]:
+    """The first of the assemblies, and then each next in which some part is `apart` from all those chosen, in whichever
+    of the `turns` (T, 4, 4) they stand.
+    """
     signed, fresh, chosen = signatures(bodies, poses), np.ones(len(poses), bool), list[int]()
     while fresh.any() and len(chosen) < most:
         chosen.append(int(fresh.argmax()))
-        fresh[fresh] = part_errors(bodies.group, signed[chosen[-1]], signed[fresh]).max(1) > apart
+        for turned in signatures(bodies, turns[:, None] @ poses[chosen[-1]]):
+            fresh[fresh] = part_errors(bodies.group, turned, signed[fresh]).max(1) > apart
     return chosen

@@ -1,4 +1,4 @@
-"""Screws and dowels. No picture locates them, so they stay out of the search and go into holes afterwards."""
+"""Screws, dowels, cams and washers. No picture locates them, so they skip the search and go into holes afterwards."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from imagine_models.assembly.describe import KitDescription
 from imagine_models.assembly.energy import Candidates
 from imagine_models.assembly.labels import LABELS
 from imagine_models.assembly.scene import Scene, detailed, framed
@@ -14,9 +13,11 @@ from imagine_models.assembly.search import Search
 from imagine_models.geometry.holes import Hole, find_holes
 from imagine_models.geometry.mesh import Array, moved, rigid
 
-LONGEST, THICKEST, SLENDER = 0.12, 0.024, 2.0  # a fastener's length and width in the kit's unit, and their least ratio
-FIT = 0.35  # the share by which a hole's radius may differ from a shank's
-HEADED = 1.25  # one end so much wider than the other is a head
+# Lengths and widths in the kit's unit: a turned part this small is a fastener, or if holes wait for it, this small.
+TINY, SMALL = (0.12, 0.024), (0.2, 0.045)
+SLENDER = 2.0  # a pin is so much longer than wide; a cam is not
+FIT, MADE_FOR = 0.35, 0.12  # the shares by which a hole's radius may differ from a shank's: at most, and by design
+HEADED, KNOB = 1.25, 2.5  # one end so much wider than the other is a head, or too wide for one
 
 
 @dataclass(frozen=True)
@@ -30,24 +31,52 @@ class Fastener:
     headed: bool
 
 
-def fasteners(kit: KitDescription, labels: Array) -> Array:
-    """Which parts (N,) are small turned pins, and not what the network takes for stubby legs or bar handles."""
-    sizes = np.array([shape.size for shape in kit.shapes]) / kit.unit
-    length, width = (sizes * kit.round_axes).max(1), (sizes * (1 - kit.round_axes)).max(1)
-    visible = np.isin(labels, [LABELS.index("leg"), LABELS.index("handle")]) & (width > THICKEST / 2)
-    return (length < LONGEST) & (width < THICKEST) & (length > SLENDER * width) & ~visible
-
-
 def _measure(scene: Scene, part: int) -> Fastener:
     kit = scene.kit
     vertices, axis = framed(scene.meshes[part], kit.shapes[part], kit.unit).vertices, kit.round_axes[part]
     along = vertices @ axis
     radii = np.linalg.norm(vertices - along[:, None] * axis, axis=1)
-    sign = -1 if radii[along > 0].max() > radii[along < 0].max() else 1
+    sign = -1 if radii[along > 0].max(initial=0) > radii[along < 0].max(initial=0) else 1
     along = sign * along
-    shank = radii[along > 0].max()
+    shank = radii[along > 0].max(initial=1e-9)  # a flat disc or a spike has none
     head = radii > HEADED * shank
-    return Fastener(sign * axis, along[head].max() if head.any() else 0.0, shank, np.ptp(along), bool(head.any()))
+    # A dowel goes half way in, and a cam all the way.
+    shoulder = along[head].max() if head.any() else along.min() * (along.max() < SLENDER * shank)
+    return Fastener(sign * axis, shoulder, shank, np.ptp(along), bool(head.any()))
+
+
+def _holes(scene: Scene, parts: Array) -> list[tuple[int, Hole]]:
+    """Those of the chosen parts (N,), each in its part's frame."""
+    kit, hosts = scene.kit, np.flatnonzero(parts).tolist()
+    shapes = {scene.meshes[part]: kit.shapes[part] for part in hosts}
+    drilled = {mesh: find_holes(detailed(mesh, shape, kit.unit)) for mesh, shape in shapes.items()}
+    return [(part, hole) for part in hosts for hole in drilled[scene.meshes[part]]]
+
+
+def _misfit(hole: Hole, pin: Fastener) -> float:
+    return abs(np.log(hole.radius / pin.radius))
+
+
+def fasteners(scene: Scene, labels: Array) -> Array:
+    """Which parts (N,) are tiny pins, specks of hardware, or small turned parts that each have a hole drilled for them.
+
+    The network's `labels` keep out stubby legs, bar handles and knobs.
+    """
+    kit, turned = scene.kit, scene.kit.round_axes.sum(1) > 0
+    sizes = np.array([shape.size for shape in kit.shapes]) / kit.unit
+    spans = np.column_stack([(sizes * kit.round_axes).max(1), (sizes * (1 - kit.round_axes)).max(1)])
+    (length, width), tiny, small = spans.T, (spans < TINY).all(1), turned & (spans < SMALL).all(1)
+    visible = np.isin(labels, [LABELS.index("leg"), LABELS.index("handle")]) & (width > TINY[1] / 2)
+    likely = tiny & np.where(length > SLENDER * width, ~visible, labels == LABELS.index("hardware"))
+    alike = kit.kind[:, None] == kit.kind
+    loose = 2 * (alike & likely).sum(1) >= alike.sum(1)
+    if (doubtful := small & ~loose & (labels != LABELS.index("handle"))).any():
+        holes = _holes(scene, ~small)
+        for kind in np.unique(kit.kind[doubtful]):
+            pin = _measure(scene, int(np.argmax(doubtful & alike[kind])))
+            waiting = sum(_misfit(hole, pin) < MADE_FOR for _, hole in holes)
+            loose[alike[kind]] = waiting >= alike[kind].sum() and width[kind] < 2 * KNOB * pin.radius
+    return loose
 
 
 def _in_line(one: Hole, other: Hole, within: float) -> bool:
@@ -61,27 +90,46 @@ def _merit(pin: Fastener, host: int, hole: Hole, holes: Sequence[tuple[int, Hole
     others = [other for part, other in holes if part != host]
     meets = any(_in_line(hole, other, 2 * hole.radius) for other in others)
     leads_on = any(_in_line(hole, other, pin.length) for other in others)
-    return (leads_on - 2 * meets if pin.headed else meets) - abs(np.log(hole.radius / pin.radius))
+    return (leads_on - 2 * meets if pin.headed else meets) - _misfit(hole, pin)
+
+
+def _play(pin: Fastener, hole: Hole, holes: Sequence[tuple[int, Hole]]) -> float:
+    """How far a dowel stands out past its middle, since the hole that meets this one is deeper or shallower."""
+    facing = (other for _, other in holes if other is not hole and _in_line(hole, other, 2 * hole.radius))
+    depth = max((other.depth for other in facing), default=0.0)
+    fits = not pin.headed and depth > 0 and hole.depth + depth > 0.99 * pin.length
+    return pin.length / 2 - np.clip(pin.length / 2, pin.length - depth, hole.depth) if fits else 0.0
+
+
+def _seated(fastener: Fastener, hole: Hole, proud: float) -> Array:
+    turn = Rotation.align_vectors(hole.inward, fastener.tip)[0].as_matrix()
+    return rigid(turn, hole.mouth - (fastener.shoulder + proud) * hole.inward)
 
 
 def fill_holes(scene: Scene, poses: Array, loose: Array) -> dict[int, Array]:
-    """Poses for those `loose` fasteners that find a free hole of their size in the other parts, as posed."""
-    kit = scene.kit
-    hosts = np.flatnonzero(~loose).tolist()
-    shapes = {scene.meshes[part]: kit.shapes[part] for part in hosts}
-    drilled = {mesh: find_holes(detailed(mesh, shape, kit.unit)) for mesh, shape in shapes.items()}
-    holes = [(part, hole.moved(poses[part])) for part in hosts for hole in drilled[scene.meshes[part]]]
+    """Poses for those `loose` fasteners that find a free hole of their size in the other parts, as posed.
+
+    A washer goes under the head of a screw that fits through it.
+    """
+    kind, turned = scene.kit.kind, loose & scene.kit.round_axes.any(1)
+    holes = [(part, hole.moved(poses[part])) for part, hole in _holes(scene, ~loose)]
+    pins = {part: _measure(scene, part) for part in np.flatnonzero(turned).tolist()}
+    washers = {part: bore for part, bore in _holes(scene, turned) if pins[part].length < bore.radius}
+    turned[list(washers)] = False
     placed, taken = {}, list[Hole]()
-    for kind in np.unique(kit.kind[loose]):
-        parts = np.flatnonzero(loose & (kit.kind == kind)).tolist()
-        pin = _measure(scene, parts[0])
-        fitting = [(host, hole) for host, hole in holes if abs(np.log(hole.radius / pin.radius)) < FIT]
+    for first in np.unique(kind[turned]):
+        parts = np.flatnonzero(turned & (kind == first)).tolist()
+        pin = pins[parts[0]]
+        fitting = [(host, hole) for host, hole in holes if _misfit(hole, pin) < FIT]
         fitting.sort(key=lambda pair: -_merit(pin, pair[0], pair[1], holes))
         free = (hole for _, hole in fitting if not any(_in_line(used, hole, pin.length) for used in taken))
         for part, hole in zip(parts, free, strict=False):
-            own = _measure(scene, part)
-            turn = Rotation.align_vectors(hole.inward, own.tip)[0].as_matrix()
-            placed[part] = rigid(turn, hole.mouth - own.shoulder * hole.inward)
+            proud = _play(pin, hole, holes)
+            if under := [each for each, bore in washers.items() if pin.headed and _misfit(bore, pin) < FIT]:
+                del washers[washer := under[0]]
+                proud = pins[washer].length
+                placed[washer] = _seated(pins[washer], hole, proud)
+            placed[part] = _seated(pins[part], hole, proud)
             taken.append(hole)
     return placed
 

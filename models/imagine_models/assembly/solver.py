@@ -10,7 +10,7 @@ from imagine_models import Progress
 from imagine_models.assembly.attempt import Attempt, attempt, only
 from imagine_models.assembly.checks import check, confirmed_contacts
 from imagine_models.assembly.clock import Clock
-from imagine_models.assembly.comparison import distinct
+from imagine_models.assembly.comparison import QUARTERS, distinct
 from imagine_models.assembly.confidence import MISMATCH, confidences, rival_chances
 from imagine_models.assembly.graph import structure_graphs
 from imagine_models.assembly.inventory import missing_nodes, without_spares
@@ -64,7 +64,7 @@ def conclude(found: Attempt, models: Models) -> Solution:
     checks = check(scene, best, contacts, judge.evidence, pool.looks[0])
     chances, chance = confidences(found, models.calibration, checks.image_agreement)
 
-    rivals = distinct(scene.bodies, pool.poses, REALLY_DIFFERENT, ALTERNATIVES + 1)[1:]
+    rivals = distinct(scene.bodies, pool.poses, REALLY_DIFFERENT, ALTERNATIVES + 1, QUARTERS)[1:]
     shares = rival_chances(chance, pool.energy[rivals] - pool.energy.min())
     alternatives = [_alternative(found, row, share) for row, share in zip(rivals, shares, strict=True)]
 
@@ -74,7 +74,7 @@ def conclude(found: Attempt, models: Models) -> Solution:
         detail = "No way of joining these parts looks like the picture. Check that it shows this object, whole."
         warnings.append(Notice("picture_mismatch", detail))
     if found.guessed.any():
-        detail = f"{found.guessed.sum()} screws or dowels fit no hole in the other parts, so their places are guesses."
+        detail = f"{found.guessed.sum()} fasteners fit no hole in the other parts, so their places are guesses."
         warnings.append(Notice("hardware_unlocated", detail))
     return Solution(
         poses=poses,

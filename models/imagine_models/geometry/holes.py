@@ -21,14 +21,15 @@ ACROSS = 0.5  # the cosine with the axis that parts a face from the wall
 
 @dataclass(frozen=True)
 class Hole:
-    """`inward` is a unit vector from the centre of the `mouth` into the part."""
+    """`inward` is a unit vector from the centre of the `mouth` into the part. It is at least `depth` deep."""
 
     mouth: Array
     inward: Array
     radius: float
+    depth: float
 
     def moved(self, pose: Array) -> "Hole":
-        return Hole(moved(self.mouth, pose), pose[:3, :3] @ self.inward, self.radius)
+        return Hole(moved(self.mouth, pose), pose[:3, :3] @ self.inward, self.radius, self.depth)
 
 
 def _loops(ends: Array, bends: Array, count: int) -> Iterator[tuple[int, ...]]:
@@ -56,5 +57,6 @@ def find_holes(mesh: Mesh) -> list[Hole]:
             inward = -axis * np.sign(along[~wall].sum())
             # A peg's wall faces out, and the wall at a hole's floor rises out of the part.
             if (normals[faces[wall]] * offsets[wall]).sum() < 0 < (offsets[wall] @ inward).sum():
-                holes.append(Hole(centre, inward, float(radii.mean())))
+                depth = ((mesh.vertices[mesh.faces[faces[wall]]] - centre) @ inward).max()
+                holes.append(Hole(centre, inward, float(radii.mean()), float(depth)))
     return holes

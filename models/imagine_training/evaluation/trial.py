@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from imagine_models.assembly.attempt import Attempt, attempt
 from imagine_models.assembly.clock import Clock
-from imagine_models.assembly.comparison import part_errors, signatures
+from imagine_models.assembly.comparison import QUARTERS, part_errors, signatures
 from imagine_models.assembly.confidence import signs
 from imagine_models.assembly.reading import extract
 from imagine_models.assembly.solution import Request, Solution
@@ -23,7 +23,6 @@ from imagine_training.evaluation.cases import Case
 
 Outcome = Literal["exact", "chosen but loose", "proposed but not chosen", "never proposed"]
 NEAREST = 3  # candidates, of those that look nearest to the truth, that are scored in full
-QUARTERS = rigid(Rotation.from_rotvec(np.outer(np.arange(4), (0, np.pi / 2, 0))).as_matrix(), np.zeros(3))
 
 
 @dataclass(frozen=True)
@@ -55,16 +54,21 @@ def _was_proposed(found: Attempt, scatter: Array, truth: Truth) -> bool:
     return any(truth.score(found.world_poses(row)[0] @ scatter).sr for row in np.argsort(np.min(errors, 0))[:NEAREST])
 
 
-def run_trial(case: Case, models: Models, request: Request) -> Trial:
-    """The request's seed also sets the parts' order, poses and unit."""
-    rng = np.random.default_rng([request.seed, zlib.crc32(f"{case.name}.{case.kind}".encode())])
+def scrambled(case: Case, seed: int) -> tuple[list[Mesh], Array, list[Mesh]]:
+    """The true parts in a random order and unit, a random motion (N, 4, 4) for each, and the parts so moved."""
+    rng = np.random.default_rng([seed, zlib.crc32(f"{case.name}.{case.kind}".encode())])
     unit, count = rng.choice((1, 100, 1000)), len(case.item.parts)
     parts = [
         Mesh(case.item.parts[index].vertices * unit, case.item.parts[index].faces) for index in rng.permutation(count)
     ]
     scatter = rigid(Rotation.random(count, rng=rng).as_matrix(), rng.normal(0, unit, (count, 3)))
     meshes = [reshuffled(part, rng).moved(motion) for part, motion in zip(parts, scatter, strict=True)]
+    return parts, scatter, meshes
 
+
+def run_trial(case: Case, models: Models, request: Request) -> Trial:
+    """The request's seed also sets the parts' order, poses and unit."""
+    parts, scatter, meshes = scrambled(case, request.seed)
     began = time.perf_counter()
     found = attempt(meshes, extract(case.picture, models.extractor), models, request, Clock())
     solution = conclude(found, models)

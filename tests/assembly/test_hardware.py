@@ -1,0 +1,73 @@
+"""Fasteners: which parts they are, and where they go."""
+
+import numpy as np
+from manifold3d import Manifold
+from tests.assembly.solids import block, mesh, pictured, scattered
+
+from imagine_models.assembly.hardware import fasteners, fill_holes
+from imagine_models.assembly.labels import LABELS
+from imagine_models.assembly.scene import build_scene
+from imagine_models.assembly.solution import Request
+from imagine_models.assembly.solver import solve
+from imagine_models.geometry.mesh import moved
+from imagine_models.metrics.truth import Truth
+
+
+def rod(radius, low, high, x=0.0):
+    """Upright, between two heights."""
+    return Manifold.cylinder(high - low, radius, radius, 16).rotate((-90, 0, 0)).translate((x, low, 0))
+
+
+def test_a_small_products_dowel_cam_screw_and_washer_go_where_they_were_made_for():
+    through, bore = rod(0.0025, -0.03, 0.02, -0.1), rod(0.0075, 0.005, 0.02, 0.1)
+    holes = rod(0.005, -0.03, 0.012) + through + bore
+    boards = [block((0.4, 0.018, 0.2), (0, 0.009, 0)) - holes, block((0.3, 0.1, 0.03), (0, -0.05, 0)) - holes]
+    screw = rod(0.0025, -0.029, 0.019, -0.1) + rod(0.0045, 0.019, 0.022, -0.1)
+    fittings = [
+        rod(0.005, -0.028, 0.012),
+        rod(0.0075, 0.006, 0.018, 0.1),
+        screw,
+        rod(0.0045, 0.018, 0.019, -0.1) - through,
+    ]
+    parts = [mesh(solid) for solid in boards + fittings]
+    meshes, motions = scattered(parts)
+    scene = build_scene(meshes)
+    loose = fasteners(scene, np.array([LABELS.index(name) for name in ("top", "side", "leg", *["hardware"] * 3)]))
+    assert loose.tolist() == [False] * 2 + [True] * 4
+
+    frames = np.array([shape.frame_from_mesh for shape in scene.kit.shapes]) @ motions
+    poses = np.linalg.inv(frames)
+    poses[:, :3, 3] /= scene.kit.unit
+    placed = fill_holes(scene, poses, loose)
+    for part in range(2, 6):
+        vertices = moved(moved(parts[part].vertices, frames[part]) / scene.kit.unit, placed[part]) * scene.kit.unit
+        for end in (np.min, np.max):
+            assert np.allclose(end(vertices, 0), end(parts[part].vertices, 0), atol=3e-4)
+
+
+def test_knobs_and_feet_with_no_holes_of_their_own_are_left_to_the_picture():
+    board = block((0.8, 0.018, 0.4), (0, 0, 0)) - rod(0.002, -0.1, 0.1)
+    knob, foot, disc = rod(0.002, 0, 0.02) + rod(0.015, 0.02, 0.03), rod(0.015, 0, 0.05), rod(0.006, 0, 0.002)
+    scene = build_scene([mesh(solid) for solid in (board, knob, foot, disc)])
+    labels = np.array([LABELS.index(name) for name in ("top", "hardware", "hardware", "handle")])
+    assert not fasteners(scene, labels).any()
+
+
+def test_dowels_go_into_their_holes_and_a_stray_screw_is_doubted(models):
+    def pin(radius, length, x):
+        return Manifold.cylinder(length, radius, radius, 12, True).rotate((90, 0, 0)).translate((x, 0.45, 0))
+
+    holes = pin(0.004, 0.04, -0.4) + pin(0.004, 0.04, 0.4)
+    solids = [block((0.9, 0.04, 0.35), (0, 0.47, 0)), *(block((0.04, 0.45, 0.35), (x, 0.225, 0)) for x in (-0.4, 0.4))]
+    boards = [mesh(solid - holes) for solid in solids]
+    meshes, motions = scattered([*boards, *(mesh(pin(radius, 0.036, 0)) for radius in (0.004, 0.004, 0.002))])
+    solution, alone = (solve(some, pictured(boards), models, Request("fast")) for some in (meshes, meshes[:3]))
+
+    assert Truth(boards).score(solution.poses[:3] @ motions[:3]).pa == Truth(boards).score(alone.poses @ motions[:3]).pa
+    places = solution.poses @ motions
+    mouths = [moved(np.array([x, 0.45, 0]), places[part]) for part, x in ((0, -0.4), (0, 0.4), (1, -0.4), (2, 0.4))]
+    dowels = [moved(np.array([0, 0.45, 0]), place) for place in places[3:5]]
+    assert np.linalg.norm(np.array(dowels)[:, None] - mouths, axis=2).min(1).max() < 1e-3
+    assert solution.labels[3:] == ("hardware",) * 3
+    assert solution.confidences[5] <= 0.05
+    assert "hardware_unlocated" in [warning.code for warning in solution.warnings]
