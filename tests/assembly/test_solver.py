@@ -94,6 +94,15 @@ def test_a_picture_of_something_else_is_reported(chair, models, solved):
     assert wrong.confidence < solved[0].confidence
 
 
+def test_a_picture_with_much_that_the_kit_lacks_is_reported_though_the_rest_agrees(models):
+    body = [block((0.9, 0.5, 0.4), (0, 0.55, 0)), block((1, 0.04, 0.5), (0, 0.82, 0))]
+    legs = [block((0.05, 0.3, 0.05), (x, 0.15, z)) for x in (-0.4, 0.4) for z in (-0.15, 0.15)]
+    parts = [mesh(solid) for solid in body + legs]
+    solution = solve(scattered(parts[:2])[0], pictured(parts), models, FAST)
+    assert solution.checks.image_agreement > 0.66
+    assert "picture_mismatch" in [warning.code for warning in solution.warnings]
+
+
 def test_no_alternative_is_the_answer_turned(models):
     legs = [block((0.04, 0.45, 0.04), (x, 0.225, z)) for x in (-0.15, 0.15) for z in (-0.15, 0.15)]
     rails = [block((0.26, 0.04, 0.02), (0, 0.15, z)) for z in (-0.15, 0.15)]

@@ -14,8 +14,9 @@ from imagine_models.geometry.mesh import Array
 RIVALS = 200
 HEATS = (1.5, 6.0)  # in nats: the rivals that nearly won, and those that were merely plausible
 WITHIN = (0.06, 0.025)  # in the kit's unit: about the threshold of part accuracy, and well within it
-MISMATCH = 0.62  # image agreement below which the picture more likely shows something else
-FADING = 0.1  # over so much on each side of that, all confidence goes: the model was fitted on true pictures alone
+MISMATCH = 0.66  # image agreement below which the picture more likely shows something else
+MOST_MISSING = 2  # things shown that no part fills; with more, the picture is at best on that line
+FADING = 0.1  # over so much on each side of it, all confidence goes: the model was fitted on true pictures alone
 # Not fitted: a fastener in a hole of its size, as a share of the whole's chance; and one in none.
 SEATED, GUESSED = 0.6, 0.05
 

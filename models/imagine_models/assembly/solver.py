@@ -11,7 +11,7 @@ from imagine_models.assembly.attempt import Attempt, attempt, only
 from imagine_models.assembly.checks import check, confirmed_contacts
 from imagine_models.assembly.clock import Clock
 from imagine_models.assembly.comparison import QUARTERS, distinct
-from imagine_models.assembly.confidence import MISMATCH, confidences, rival_chances
+from imagine_models.assembly.confidence import MISMATCH, MOST_MISSING, confidences, rival_chances
 from imagine_models.assembly.graph import structure_graphs
 from imagine_models.assembly.inventory import missing_nodes, without_spares
 from imagine_models.assembly.labels import LABELS
@@ -62,15 +62,17 @@ def conclude(found: Attempt, models: Models) -> Solution:
     labels = tuple(LABELS[name] for name in names)
     initial, refined = structure_graphs(scene, best, contacts, labels, judge.reading.prior, origin)
     checks = check(scene, best, contacts, judge.evidence, pool.looks[0])
-    chances, chance = confidences(found, models.calibration, checks.image_agreement)
+    camera = found.world_camera(0, origin)
+    missing = missing_nodes(found, initial, camera)
+    agreement = min(checks.image_agreement, MISMATCH if len(missing) > MOST_MISSING else 1)
+    chances, chance = confidences(found, models.calibration, agreement)
 
     rivals = distinct(scene.bodies, pool.poses, REALLY_DIFFERENT, ALTERNATIVES + 1, QUARTERS)[1:]
     shares = rival_chances(chance, pool.energy[rivals] - pool.energy.min())
     alternatives = [_alternative(found, row, share) for row, share in zip(rivals, shares, strict=True)]
 
-    camera = found.world_camera(0, origin)
     warnings = []
-    if checks.image_agreement < MISMATCH:
+    if agreement <= MISMATCH:
         detail = "No way of joining these parts looks like the picture. Check that it shows this object, whole."
         warnings.append(Notice("picture_mismatch", detail))
     if found.guessed.any():
@@ -82,7 +84,7 @@ def conclude(found: Attempt, models: Models) -> Solution:
         confidences=chances,
         confidence=chance,
         unplaced=(),
-        missing=missing_nodes(found, initial, camera),
+        missing=missing,
         alternatives=tuple(alternatives),
         initial=initial,
         refined=refined,
