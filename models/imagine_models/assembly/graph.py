@@ -6,15 +6,14 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from imagine_models.assembly.describe import SAME_GRID, KitDescription
+from imagine_models.assembly.describe import SAME_GRID
 from imagine_models.assembly.labels import LABELS
 from imagine_models.assembly.physics import TOUCHING, Contacts, masses, mirror_partners
-from imagine_models.assembly.placement import upright_boxes
 from imagine_models.assembly.prior import CENTRE, EXISTS, SIZE, Prior
 from imagine_models.assembly.scene import CORNERS, Scene
 from imagine_models.assembly.solution import Edge, Node, StructureGraph
 from imagine_models.geometry.mesh import Array, moved
-from imagine_models.geometry.turns import CELLS, NODES, TURNED, nearest_turn
+from imagine_models.geometry.turns import CELLS, NODES
 
 SHAPE_POINTS = 32
 NEAR_NODE = 0.3  # a part whose box is farther from a node's than this, in diagonals, is not that node
@@ -65,21 +64,20 @@ def _in_diagonals(low: Array, high: Array) -> tuple[Array, Array, Array, float]:
     return ((low + high) / 2 - middle) / diagonal, (high - low) / diagonal, middle, diagonal
 
 
-def updated_prior(prior: Prior, kit: KitDescription, poses: Array, labels: Array, trusted: Array) -> Prior:
+def updated_prior(prior: Prior, outlines: Array, places: Array, half: Array, labels: Array, trusted: Array) -> Prior:
     """The graph with each `trusted` part in place of the node that it fills, or else of an unlikely one.
 
-    The other parts can then be matched only to what the picture shows and nothing explains yet.
+    The parts' `outlines` are turned as they were placed, and their upright boxes lie at `places`. The other parts can
+    then be matched only to what the picture shows and nothing explains yet.
     """
-    shifts, half = upright_boxes(kit, poses[:, :3, :3])
-    centres, _, _, diagonal = _in_diagonals(poses[:, :3, 3] + shifts - half, poses[:, :3, 3] + shifts + half)
-    outlines = np.take_along_axis(kit.outlines, TURNED[nearest_turn(poses[:, :3, :3])], 1)
+    centres, _, _, diagonal = _in_diagonals(places - half, places + half)
     sizes = outlines[:, CELLS:] / diagonal  # a node's size is that of the part before its tilt
     costs = _box_costs(centres, sizes, prior.nodes)[trusted]
     rows, filled = linear_sum_assignment(costs + 0.1 * np.abs((costs < NEAR_NODE) - prior.nodes[:, EXISTS]))
     parts, nodes, grids = np.flatnonzero(trusted)[rows], prior.nodes.copy(), prior.grids.copy()
-    nodes[filled] = np.column_stack([np.ones(len(poses)), centres, sizes, np.eye(len(LABELS))[labels]])[parts]
+    nodes[filled] = np.column_stack([np.ones(len(places)), centres, sizes, np.eye(len(LABELS))[labels]])[parts]
     grids[filled] = outlines[parts, :CELLS]
-    return replace(prior, nodes=nodes, grids=grids)
+    return replace(prior, nodes=nodes, grids=grids, diagonal=diagonal)
 
 
 def structure_graphs(

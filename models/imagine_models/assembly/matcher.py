@@ -33,10 +33,10 @@ class Matching:
 
 def match(outlines: Array, group: Array, prior: Prior) -> Matching:
     """Assign parts to nodes by shape. A picture has no scale, so the scale that matches best is found with them."""
-    turned = outlines[:, TURNED]
+    turned, diagonals = outlines[:, TURNED], np.array([prior.diagonal]) if prior.diagonal else DIAGONALS
     shape_error = 1 - turned[..., :CELLS] @ prior.grids.T
     sizes = np.log(turned[..., CELLS:] + THICKNESS)
-    node_sizes = np.log(DIAGONALS[:, None, None] * prior.nodes[:, SIZE] + THICKNESS).astype(np.float32)
+    node_sizes = np.log(diagonals[:, None, None] * prior.nodes[:, SIZE] + THICKNESS).astype(np.float32)
     size_error = (sizes**2).sum(-1)[..., None] - 2 * sizes @ node_sizes.reshape(-1, 3).T
     size_error = size_error.reshape(*sizes.shape[:2], *node_sizes.shape[:2]) + (node_sizes**2).sum(-1)
     chances = prior.nodes[:, EXISTS]
@@ -63,5 +63,5 @@ def match(outlines: Array, group: Array, prior: Prior) -> Matching:
     matched = node >= 0
     rows[:, 0], rows[:, 1] = matched, matched * (1 - distance / WORST_MATCH)
     rows[matched, 5:] = prior.nodes[node[matched], CENTRE.start : SIZE.stop]
-    rows[:, 2:] *= DIAGONALS[best]
-    return Matching(node, np.where(matched, label, UNLABELLED), float(DIAGONALS[best]), rows)
+    rows[:, 2:] *= diagonals[best]
+    return Matching(node, np.where(matched, label, UNLABELLED), float(diagonals[best]), rows)

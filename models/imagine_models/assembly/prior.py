@@ -26,7 +26,7 @@ REPEAT = 0.15  # boxes whose six numbers differ by less than this in all are one
 @dataclass(frozen=True)
 class Prior:
     """The imagined `nodes` (NODE_COUNT, NODE_WIDTH) with their `grids`, `features` for each label and the whole, and
-    one for each of the picture's `patches`.
+    one for each of the picture's `patches`. The `diagonal`, in the kit's unit, is known only once parts are placed.
     """
 
     nodes: Array
@@ -34,6 +34,7 @@ class Prior:
     features: Array
     view: Array
     patches: Array
+    diagonal: float | None = None
 
     @property
     def labels(self) -> Array:

@@ -14,7 +14,7 @@ from imagine_models.assembly.order import build_order, urgency
 from imagine_models.assembly.placement import from_poses, to_poses, upright_boxes
 from imagine_models.assembly.prior import Prior
 from imagine_models.geometry.mesh import Array
-from imagine_models.geometry.turns import CELLS
+from imagine_models.geometry.turns import CELLS, TURNED, nearest_turn
 from imagine_models.runtime import Models
 
 MOST_SURPRISE = 6.0  # in one choice, in nats: real products do things that the training data never did
@@ -76,7 +76,9 @@ class Proposer:
 
     def informed(self, poses: Array, trusted: Array) -> "Proposer":
         """The networks asked again, with the graph updated from the `trusted` parts (N,) of an assembly."""
-        prior = updated_prior(self.prior, self.kit, poses, self.labels, trusted)
+        shifts, half = upright_boxes(self.kit, poses[:, :3, :3])
+        outlines = np.take_along_axis(self.kit.outlines, TURNED[nearest_turn(poses[:, :3, :3])], 1)
+        prior = updated_prior(self.prior, outlines, poses[:, :3, 3] + shifts, half, self.labels, trusted)
         return Proposer(self.models, self.kit, prior, self.withheld)
 
     @property

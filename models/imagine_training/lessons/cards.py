@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from imagine_models.assembly.graph import updated_prior
 from imagine_models.assembly.inputs import GRAPH_INPUTS, picture_inputs
 from imagine_models.assembly.matcher import match
 from imagine_models.assembly.prior import PICTURE_SIZE, Prior
 from imagine_models.geometry.mesh import Array
 from imagine_models.geometry.raster import draw
+from imagine_models.geometry.turns import TURNED
 from imagine_training.data import targets
 from imagine_training.data.examples import Example, bounds, describe_item
 from imagine_training.data.item import Item
@@ -26,6 +28,7 @@ KIND_SHARES = (0.27, 0.27, 0.18, 0.28)
 WHOLE_SHARE, REPROPORTIONED_SHARE, SLID_SHARE = 0.4, 0.35, 0.25
 STRETCHED_SHARE, STRETCH = 0.25, 0.03  # meshes are often a little out of proportion with the product in the picture
 PROMOTED_SHARE = 0.02  # of kits, which may go in a larger deck, so that none stays empty if all kits are small
+UPDATED_SHARE, MISTRUSTED = 0.15, 0.12  # of graphs, and of the parts trusted in them that are misplaced
 ORDERS = 6
 
 
@@ -79,12 +82,25 @@ def stacked(cards: Sequence[Card]) -> Card:
     return {name: np.stack([card[name] for card in cards]) for name in cards[0]}
 
 
-def matched(outlines: Array, groups: Array, readings: Sequence[Array]) -> Card:
+def _updated(prior: Prior, kit: Card, rng: np.random.Generator) -> Prior:
+    """The graph as the search would update it, from an assembly whose trusted half is mostly right."""
+    count, group = len(kit["group"]), kit["group"]
+    trusted = (rng.random(count) < 0.5)[group if rng.random() < 0.7 else slice(None)]
+    doubts = np.where(rng.random(count) < np.where(trusted, MISTRUSTED, 0.2), 0.08, 0.004)
+    places = kit["values"][:, 3:] + (doubts[:, None] * rng.normal(0, (0.2, 1, 0.5), (count, 3)))[group]
+    outlines = np.take_along_axis(kit["outlines"], TURNED[kit["turn"]], 1)
+    return updated_prior(prior, outlines, places, kit["half"], kit["names"], trusted)
+
+
+def matched(kits: Card, readings: Sequence[Array]) -> Card:
     """What the matcher makes of a batch of kits and the extractor's nodes, grids, features and view for each."""
-    cards = []
-    for kit, group, *fields in zip(outlines, groups, *readings, strict=True):
-        prior, real = Prior(*fields, np.empty(0)), group >= 0  # type: ignore[call-arg]
-        inputs = picture_inputs(prior, match(kit[real], group[real].astype(int), prior))
-        inputs |= {name: _padded(inputs[name], len(kit)) for name in ("label", "matches")}
+    cards, rng = [], np.random.default_rng()
+    for row, (nodes, grids, features, view) in enumerate(zip(*readings, strict=True)):
+        real, prior = kits["group"][row] >= 0, Prior(nodes, grids, features, view, np.empty(0))
+        kit = {name: array[row, real] for name, array in kits.items()}
+        if rng.random() < UPDATED_SHARE:
+            prior = _updated(prior, kit, rng)
+        inputs = picture_inputs(prior, match(kit["outlines"], kit["group"].astype(int), prior))
+        inputs |= {name: _padded(inputs[name], len(real)) for name in ("label", "matches")}
         cards.append({name: inputs[name] for name in (*GRAPH_INPUTS, "box")})
     return stacked(cards)

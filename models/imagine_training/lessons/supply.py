@@ -13,7 +13,7 @@ from torch import Tensor
 
 from imagine_models.cores import usable_cores
 from imagine_training.data.source import Source
-from imagine_training.lessons.cards import PICTURES, WHOLE, Card, matched, stacked
+from imagine_training.lessons.cards import PER_PART, PICTURES, WHOLE, Card, matched, stacked
 from imagine_training.lessons.makers import adopt, make_cards
 from imagine_training.networks.extractor import Extractor
 
@@ -87,4 +87,5 @@ class Supply:
             return deck.add(moved)
         seen = self.extractor(moved["pixels"])
         readings = [output.cpu().numpy() for output in (seen.nodes, seen.grids, seen.features, seen.view)]
-        self.matching.append((deck, moved, self.pool.submit(matched, cards["outlines"], cards["group"], readings)))
+        kits = {name: cards[name] for name in PER_PART}
+        self.matching.append((deck, moved, self.pool.submit(matched, kits, readings)))
