@@ -34,11 +34,11 @@ def add_picture(
     count = paint(surfaces, poses, lens, canvas)
     nearness, face, lines, nearest, seen = canvas.nearness, canvas.face, canvas.lines, evidence.nearest, evidence.lines
     matrix = stretched(lens)
-    inverse, slopes = np.linalg.inv(matrix), np.empty((LENS_SIZE, 4, 4))
+    inverse, slopes = np.linalg.inv(matrix), np.empty((4, 4, LENS_SIZE))
     for k in range(LENS_SIZE):
         nudged = lens.copy()
         nudged[k] += 1e-5
-        slopes[k] = (stretched(nudged) - matrix) / 1e-5
+        slopes[:, :, k] = (stretched(nudged) - matrix) / 1e-5
     stride, row, places = 1 + count // LINES_USED, np.zeros(LENS_SIZE + 6), np.arange(LENS_SIZE + 6)
     used = LENS_SIZE if len(system) == LENS_SIZE else LENS_SIZE + 6
     for index in range(0, count, stride):
@@ -55,8 +55,9 @@ def add_picture(
         x, y, z = x / shrink, y / shrink, z / shrink
         a, b, c = nx * shrink, ny * shrink, -(nx * u + ny * v) * shrink
         for k in range(LENS_SIZE):
-            su, sv, _ = transformed(slopes[k], x, y, z)
-            row[k] = a * su + b * sv + c * (slopes[k, 3, 0] * x + slopes[k, 3, 1] * y + slopes[k, 3, 2] * z)
+            su = slopes[0, 0, k] * x + slopes[0, 1, k] * y + slopes[0, 2, k] * z + slopes[0, 3, k]
+            sv = slopes[1, 0, k] * x + slopes[1, 1, k] * y + slopes[1, 2, k] * z + slopes[1, 3, k]
+            row[k] = a * su + b * sv + c * (slopes[3, 0, k] * x + slopes[3, 1, k] * y + slopes[3, 2, k] * z)
         part = surfaces.owner[face[i, j]]
         for k in range(3):
             row[LENS_SIZE + k] = a * matrix[0, k] + b * matrix[1, k] + c * matrix[3, k]
@@ -71,10 +72,10 @@ def add_picture(
 def add_row(system: Array, places: Array, row: Array, used: int, residual: float, weight: float) -> None:
     """Ask, with `weight`, that the unknowns at `places`, times `row`, cancel a residual."""
     for i in range(used):
-        factor = weight * row[i]
-        system[places[i], len(system)] -= factor * residual
+        at, factor = np.uint64(places[i]), weight * row[i]
+        system[at, len(system)] -= factor * residual
         for j in range(used):
-            system[places[i], places[j]] += factor * row[j]
+            system[at, np.uint64(places[j])] += factor * row[j]
 
 
 @njit(cache=True, nogil=True)

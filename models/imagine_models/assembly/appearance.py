@@ -51,7 +51,10 @@ def compare(evidence: Evidence, canvas: Canvas, count: int, out: Array) -> None:
 def relief_error(evidence: Evidence, canvas: Canvas, scale: float) -> float:
     """How much worse than USUAL the drawing fits the picture's relief, on average. A bare spot counts as usual."""
     drawn, seen = relief_at(evidence.spots, canvas.nearness, canvas.face, canvas.slopes, scale), evidence.relief
-    offset, total = (drawn[:, 3] * (drawn[:, 2] - seen[:, 2])).sum() / max(drawn[:, 3].sum(), 1), 0.0
+    higher, covered = np.float32(0), 0.0
+    for index in range(len(seen)):
+        higher, covered = higher + drawn[index, 3] * (drawn[index, 2] - seen[index, 2]), covered + drawn[index, 3]
+    offset, total = higher / max(covered, 1), 0.0
     for index in range(len(seen)):
         x, y = drawn[index, 0] - seen[index, 0], drawn[index, 1] - seen[index, 1]
         error = TILT * np.sqrt(x * x + y * y) + abs(drawn[index, 2] - seen[index, 2] - offset)

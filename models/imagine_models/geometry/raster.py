@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.exact import EXACT
@@ -50,8 +51,8 @@ def rasterise(
             other = ax + upper * (y - ay) if y < by else bx + lower * (y - by)
             left, right = max(np.ceil(min(one, other) - 0.5), 0.0), min(np.ceil(max(one, other) - 0.5), width)
             start, rise = np.float32(origin + along_y * row), np.float32(along_x)
-            for column in range(np.uint32(left), np.uint32(max(right, 0.0))):
-                value, old = start + rise * np.float32(column), nearness[row, column]
+            for column in range(np.uint32(left), np.uint32(max(right, 0.0))):  # a signed one converts to float faster
+                value, old = start + rise * np.float32(np.int32(column)), nearness[row, column]
                 nearness[row, column] = max(value, old)
                 face[row, column] = np.int32(index) if value > old else face[row, column]
 
@@ -70,6 +71,20 @@ def facing(screen: Array, faces: Array, closed: Array, start: int, stop: int) ->
 
 
 @njit(cache=True, nogil=True, fastmath=EXACT)
+def _changes(faces: Array, ahead: np.uint64) -> Array:
+    """The flat pixels whose face differs from the one so far `ahead`. Few do, so 64 are compared at once, as bits."""
+    pixels, count, stop = np.empty(len(faces), np.uint32), 0, np.uint64(len(faces)) - ahead
+    for start in range(np.uint64(0), stop, np.uint64(64)):
+        bits = np.uint64(0)
+        for bit in range(min(np.uint64(64), stop - start)):
+            bits |= np.uint64(faces[start + bit] != faces[start + bit + ahead]) << bit
+        while bits:
+            pixels[np.uint64(count)] = start + trailing_zeros(bits)  # type: ignore[call-arg]
+            count, bits = count + 1, bits & (bits - np.uint64(1))
+    return pixels[:count]
+
+
+@njit(cache=True, nogil=True, fastmath=EXACT, error_model="numpy")
 def find_lines(
     nearness: Array, face: Array, slopes: Array, normals: Array, owner: Array, scale: float, lines: Array
 ) -> int:
@@ -77,30 +92,24 @@ def find_lines(
 
     Each row of `lines` gets an axis, a row, a column and a side. Returns how many there are, or fit.
     """
-    height, width = face.shape
-    count, changes = 0, np.empty(width, np.uint64)
+    count, width, faces, heights = 0, np.uint32(face.shape[1]), face.ravel(), nearness.ravel()
     for axis in range(2):
-        down, right = np.uint64(axis), np.uint64(1 - axis)
-        for row in range(np.uint64(height - axis)):
-            found = np.uint64(0)
-            for column in range(np.uint64(width - 1 + axis)):  # with no branch to guess wrong
-                changes[found] = column
-                found += np.uint64(face[row, column] != face[row + down, column + right])
-            for index in range(found):
-                column = changes[index]
-                first, second = face[row, column], face[row + down, column + right]
-                side = ENTERS if first < 0 else LEAVES if second < 0 else INNER
-                one, other = np.uint64(first), np.uint64(second)
-                if side == INNER and owner[one] == owner[other]:
-                    cosine = normals[one, 0] * normals[other, 0] + normals[one, 1] * normals[other, 1]
-                    rise = nearness[row + down, column + right] - nearness[row, column]
-                    one_slope, other_slope = slopes[one, down], slopes[other, down]
-                    step = max(min(one_slope, other_slope) - rise, rise - max(one_slope, other_slope))
-                    if abs(cosine + normals[one, 2] * normals[other, 2]) >= CREASE and step * scale <= STEP:
-                        continue
-                if count < len(lines):
-                    lines[count, 0], lines[count, 1], lines[count, 2], lines[count, 3] = axis, row, column, side
-                    count += 1
+        down, ahead = np.uint64(axis), np.uint64(width if axis else 1)
+        for pixel in _changes(faces, ahead):
+            first, second = faces[pixel], faces[pixel + ahead]
+            side = ENTERS if first < 0 else LEAVES if second < 0 else INNER
+            one, other = np.uint64(first), np.uint64(second)
+            if side == INNER and owner[one] == owner[other]:
+                cosine = normals[one, 0] * normals[other, 0] + normals[one, 1] * normals[other, 1]
+                rise = heights[pixel + ahead] - heights[pixel]
+                one_slope, other_slope = slopes[one, down], slopes[other, down]
+                step = max(min(one_slope, other_slope) - rise, rise - max(one_slope, other_slope))
+                if abs(cosine + normals[one, 2] * normals[other, 2]) >= CREASE and step * scale <= STEP:
+                    continue
+            row, column = pixel // width, pixel % width
+            if count < len(lines) and (axis or column + 1 < width):
+                lines[count, 0], lines[count, 1], lines[count, 2], lines[count, 3] = axis, row, column, side
+                count += 1
     return count
 
 
@@ -110,11 +119,16 @@ def relief_at(pixels: Array, nearness: Array, face: Array, slopes: Array, scale:
     quarters of the picture's side, and 1. Where nothing is drawn, all are 0.
     """
     out, heights, faces = np.zeros((len(pixels), 4), np.float32), nearness.ravel(), face.ravel()
-    for index, pixel in enumerate(pixels):
+    last, x, y = -1, 0.0, 0.0  # neighbours mostly show the same face
+    for index in range(np.uint64(len(pixels))):
+        pixel = np.uint64(pixels[index])
         if faces[pixel] >= 0:
-            x, y = slopes[faces[pixel], 0] * scale, slopes[faces[pixel], 1] * scale
-            shrink = 1 / np.sqrt(1 + x * x + y * y)
-            out[index, 0], out[index, 1] = x * shrink, y * shrink
+            if faces[pixel] != last:
+                last = faces[pixel]
+                x, y = slopes[last, 0] * scale, slopes[last, 1] * scale
+                shrink = 1 / np.sqrt(1 + x * x + y * y)
+                x, y = x * shrink, y * shrink
+            out[index, 0], out[index, 1] = x, y
             out[index, 2], out[index, 3] = heights[pixel] * scale * 4 / len(face), 1
     return out
 
