@@ -56,6 +56,24 @@ def consensus(bodies: Bodies, poses: Array, weights: Array, pinned: Array) -> Ar
     return (votes * offsets[..., :3]).sum(0) / votes.sum(0) * ~pinned[:, None]
 
 
+@njit(cache=True, nogil=True)
+def _strike(group: Array, signature: Array, others: Array, apart: float, fresh: Array) -> None:
+    """Clear `fresh` (B,) for those of the others from which no part of one assembly is `apart`."""
+    for index in np.flatnonzero(fresh):
+        for part in range(len(group)):
+            least = np.inf
+            for other in range(len(group)):
+                if group[part] == group[other]:
+                    squared = 0.0
+                    for k in range(signature.shape[1]):
+                        squared += (signature[part, k] - others[index, other, k]) ** 2
+                    least = min(least, squared)
+            if least > apart**2:
+                break
+        else:
+            fresh[index] = False
+
+
 def distinct(bodies: Bodies, poses: Array, apart: float, most: int, turns: Array = QUARTERS[:1]) -> list[int]:
     """The first of the assemblies, and then each next in which some part is `apart` from all those chosen, in whichever
     of the `turns` (T, 4, 4) they stand.
@@ -64,5 +82,5 @@ def distinct(bodies: Bodies, poses: Array, apart: float, most: int, turns: Array
     while fresh.any() and len(chosen) < most:
         chosen.append(int(fresh.argmax()))
         for turned in signatures(bodies, turns[:, None] @ poses[chosen[-1]]):
-            fresh[fresh] = part_errors(bodies.group, turned, signed[fresh]).max(1) > apart
+            _strike(bodies.group, turned, signed, apart, fresh)
     return chosen

@@ -66,6 +66,12 @@ def _misfit(error: Array) -> Array:
     return SHARPNESS * np.log1p(error / NOISE)
 
 
+def unrepeated(*columns: Array) -> tuple[Array, Array]:
+    """The rows that equal no earlier one in all the columns, and for each row its equal among those."""
+    seen, keys = dict[bytes, int](), np.hstack([column.reshape(len(column), -1) for column in columns])
+    return np.unique([seen.setdefault(key.tobytes(), row) for row, key in enumerate(keys)], return_inverse=True)
+
+
 def _together(costs: Array) -> Array:
     """Parts' costs (B, N) for what is often one trait of a product, such as nested legs: the more, the less each."""
     total = costs.sum(1, keepdims=True) / TRAIT + 1e-9
@@ -120,12 +126,14 @@ class Judge:
 
     def guide(self, parent: Candidates, poses: Array, parts: Array) -> tuple[Array, Array]:
         """What half-built assemblies cost: their look through their parent's lens, and their new `parts`' joints."""
+        first, equal = unrepeated(poses, parts)  # copies often make the same choice
+        poses, parts = poses[first], parts[first]
         looks = appearances(self.scene.surfaces, self.evidence, poses, np.tile(parent.lenses[0], (len(poses), 1)))
         # Later parts may yet hide a line that the picture does not show, or close a gap.
         weights = self.heed(parent.looks[0]) * PICTURE * (1, 0.4, 1, 1, 1, 1)
         weights[RELIEF] = self.trust * SURFACE
         found = newcomer_faults(self.scene.bodies, poses, parts) * (0.5, 1, 0.7)
-        return looks @ weights, _joint_costs(found[:, None])[:, 0]
+        return looks[equal] @ weights, _joint_costs(found[equal, None])[:, 0]
 
     def doubts(self, candidate: Candidates) -> Array:
         """The share (N,) of each part's lines, in the first candidate, that the picture lacks."""

@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from imagine_models import Effort
 from imagine_models.assembly.comparison import agreement, consensus, distinct
-from imagine_models.assembly.energy import Candidates, Judge
+from imagine_models.assembly.energy import Candidates, Judge, unrepeated
 from imagine_models.assembly.joints import UNTIED, Ties
 from imagine_models.assembly.marks import kit_marks
 from imagine_models.assembly.mating import mate
@@ -184,6 +184,7 @@ class Search:
         loose = loose_sets(scene.kit.group, order, poses[:, 1, 3], blame, self.budget.sets, rng) & ~self.pinned
         guide = partial(self.judge.guide, parent)
         placed = proposer.complete(parent.poses[[0] * len(loose)], loose, COPIES, rng, guide)[0]
+        placed = placed[unrepeated(placed)[0]]
         return [placed, geometric_moves(scene, poses, self.pinned, blame, self.budget.moves, rng)]
 
     def _improve(self, proposer: Proposer, parent: Candidates, rng: np.random.Generator) -> Candidates:
