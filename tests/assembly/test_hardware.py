@@ -13,9 +13,26 @@ from imagine_models.geometry.mesh import moved
 from imagine_models.metrics.truth import Truth
 
 
-def rod(radius, low, high, x=0.0):
+def rod(radius, low, high, x=0.0, sides=16):
     """Upright, between two heights."""
-    return Manifold.cylinder(high - low, radius, radius, 16).rotate((-90, 0, 0)).translate((x, low, 0))
+    return Manifold.cylinder(high - low, radius, radius, sides).rotate((-90, 0, 0)).translate((x, low, 0))
+
+
+def assert_seated(boards, fittings, names):
+    parts = [mesh(solid) for solid in boards + fittings]
+    meshes, motions = scattered(parts)
+    scene = build_scene(meshes)
+    loose = fasteners(scene, np.array([LABELS.index(name) for name in names]))
+    assert loose.tolist() == [False] * len(boards) + [True] * len(fittings)
+
+    frames = np.array([shape.frame_from_mesh for shape in scene.kit.shapes]) @ motions
+    poses = np.linalg.inv(frames)
+    poses[:, :3, 3] /= scene.kit.unit
+    placed = fill_holes(scene, poses, loose)
+    for part in np.flatnonzero(loose):
+        vertices = moved(moved(parts[part].vertices, frames[part]) / scene.kit.unit, placed[part]) * scene.kit.unit
+        for end in (np.min, np.max):  # a hexagon may be spun any way
+            assert (np.abs(end(vertices, 0) - end(parts[part].vertices, 0)) < (1e-3, 3e-4, 1e-3)).all()
 
 
 def test_a_small_products_dowel_cam_screw_and_washer_go_where_they_were_made_for():
@@ -29,20 +46,14 @@ def test_a_small_products_dowel_cam_screw_and_washer_go_where_they_were_made_for
         screw,
         rod(0.0045, 0.018, 0.019, -0.1) - through,
     ]
-    parts = [mesh(solid) for solid in boards + fittings]
-    meshes, motions = scattered(parts)
-    scene = build_scene(meshes)
-    loose = fasteners(scene, np.array([LABELS.index(name) for name in ("top", "side", "leg", *["hardware"] * 3)]))
-    assert loose.tolist() == [False] * 2 + [True] * 4
+    assert_seated(boards, fittings, ("top", "side", "leg", *["hardware"] * 3))
 
-    frames = np.array([shape.frame_from_mesh for shape in scene.kit.shapes]) @ motions
-    poses = np.linalg.inv(frames)
-    poses[:, :3, 3] /= scene.kit.unit
-    placed = fill_holes(scene, poses, loose)
-    for part in range(2, 6):
-        vertices = moved(moved(parts[part].vertices, frames[part]) / scene.kit.unit, placed[part]) * scene.kit.unit
-        for end in (np.min, np.max):
-            assert np.allclose(end(vertices, 0), end(parts[part].vertices, 0), atol=3e-4)
+
+def test_a_hexagonal_bolt_goes_through_both_boards_and_its_nut_on_the_far_side():
+    through, wider = rod(0.003, -0.05, 0.05), rod(0.0033, -0.05, 0.05)
+    boards = [block((0.8, 0.018, 0.2), (0, 0.009, 0)) - through, block((0.3, 0.02, 0.3), (0, -0.01, 0)) - wider]
+    bolt, nut = rod(0.003, -0.028, 0.018) + rod(0.0058, 0.018, 0.022, sides=6), rod(0.0058, -0.025, -0.02, sides=6)
+    assert_seated(boards, [bolt, nut - through], ("top", "side", "hardware", "hardware"))
 
 
 def test_knobs_and_feet_with_no_holes_of_their_own_are_left_to_the_picture():

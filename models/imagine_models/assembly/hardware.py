@@ -1,4 +1,4 @@
-"""Screws, dowels, cams and washers. No picture locates them, so they skip the search and go into holes afterwards."""
+"""Screws, dowels, cams, washers and nuts. No picture locates them, so they skip the search and go in afterwards."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,18 +6,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from imagine_models.assembly.describe import KitDescription
 from imagine_models.assembly.energy import Candidates
 from imagine_models.assembly.labels import LABELS
 from imagine_models.assembly.scene import Scene, detailed, framed
 from imagine_models.assembly.search import Search
 from imagine_models.geometry.holes import Hole, find_holes
 from imagine_models.geometry.mesh import Array, moved, rigid
+from imagine_models.geometry.turns import CELLS
 
 # Lengths and widths in the kit's unit: a turned part this small is a fastener, or if holes wait for it, this small.
 TINY, SMALL = (0.12, 0.024), (0.2, 0.045)
 SLENDER = 2.0  # a pin is so much longer than wide; a cam is not
 FIT, MADE_FOR = 0.35, 0.12  # the shares by which a hole's radius may differ from a shank's: at most, and by design
 HEADED, KNOB = 1.25, 2.5  # one end so much wider than the other is a head, or too wide for one
+HEXAGON = 2 / np.sqrt(3)  # its width across the corners, over that across the flats
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,17 @@ class Fastener:
     headed: bool
 
 
+def _axes(kit: KitDescription) -> Array:
+    """The axis (N, 3) about which each part is round or hexagonal, or zero."""
+    sizes, spreads = np.log(kit.outlines[:, CELLS:]), np.log([shape.spread + 1e-300 for shape in kit.shapes])
+    errors = np.abs(np.abs(np.roll(sizes, 1, 1) - np.roll(sizes, 2, 1)) - np.log(HEXAGON))
+    hexagonal = (errors.min(1) < 0.01) & (np.abs(np.diff(spreads)).min(1) < 0.03) & ~kit.round_axes.any(1)
+    return np.where(hexagonal[:, None], np.eye(3)[errors.argmin(1)], kit.round_axes)
+
+
 def _measure(scene: Scene, part: int) -> Fastener:
     kit = scene.kit
-    vertices, axis = framed(scene.meshes[part], kit.shapes[part], kit.unit).vertices, kit.round_axes[part]
+    vertices, axis = framed(scene.meshes[part], kit.shapes[part], kit.unit).vertices, _axes(kit)[part]
     along = vertices @ axis
     radii = np.linalg.norm(vertices - along[:, None] * axis, axis=1)
     sign = -1 if radii[along > 0].max(initial=0) > radii[along < 0].max(initial=0) else 1
@@ -62,10 +73,10 @@ def fasteners(scene: Scene, labels: Array) -> Array:
 
     The network's `labels` keep out stubby legs, bar handles and knobs.
     """
-    kit, turned = scene.kit, scene.kit.round_axes.sum(1) > 0
+    kit, axes = scene.kit, _axes(scene.kit)
     sizes = np.array([shape.size for shape in kit.shapes]) / kit.unit
-    spans = np.column_stack([(sizes * kit.round_axes).max(1), (sizes * (1 - kit.round_axes)).max(1)])
-    (length, width), tiny, small = spans.T, (spans < TINY).all(1), turned & (spans < SMALL).all(1)
+    spans = np.column_stack([(sizes * axes).max(1), (sizes * (1 - axes)).max(1)])
+    (length, width), tiny, small = spans.T, (spans < TINY).all(1), (axes.sum(1) > 0) & (spans < SMALL).all(1)
     visible = np.isin(labels, [LABELS.index("leg"), LABELS.index("handle")]) & (width > TINY[1] / 2)
     likely = tiny & np.where(length > SLENDER * width, ~visible, labels == LABELS.index("hardware"))
     alike = kit.kind[:, None] == kit.kind
@@ -101,6 +112,21 @@ def _play(pin: Fastener, hole: Hole, holes: Sequence[tuple[int, Hole]]) -> float
     return pin.length / 2 - np.clip(pin.length / 2, pin.length - depth, hole.depth) if fits else 0.0
 
 
+def _exit(hole: Hole, reach: float, holes: Sequence[tuple[int, Hole]]) -> Hole | None:
+    """The far mouth, where a shank that goes so far into the hole comes out in the open."""
+    met = [other for _, other in holes if _in_line(hole, other, reach) and (other.mouth - hole.mouth) @ hole.inward > 0]
+    outward = [other for other in met if other.inward @ hole.inward < 0]
+    return max(outward, key=lambda other: other.mouth @ hole.inward) if 2 * len(outward) > len(met) else None
+
+
+def _take(rings: dict[int, Hole], pin: Fastener) -> int | None:
+    """The first of some washers or nuts whose bore suits a screw, which is then no longer among them."""
+    ring = next((part for part, bore in rings.items() if pin.headed and _misfit(bore, pin) < FIT), None)
+    if ring is not None:
+        del rings[ring]
+    return ring
+
+
 def _seated(fastener: Fastener, hole: Hole, proud: float) -> Array:
     turn = Rotation.align_vectors(hole.inward, fastener.tip)[0].as_matrix()
     return rigid(turn, hole.mouth - (fastener.shoulder + proud) * hole.inward)
@@ -109,13 +135,15 @@ def _seated(fastener: Fastener, hole: Hole, proud: float) -> Array:
 def fill_holes(scene: Scene, poses: Array, loose: Array) -> dict[int, Array]:
     """Poses for those `loose` fasteners that find a free hole of their size in the other parts, as posed.
 
-    A washer goes under the head of a screw that fits through it.
+    A washer goes under the head of a screw that fits through it, and a nut on its end, if that stands out.
     """
-    kind, turned = scene.kit.kind, loose & scene.kit.round_axes.any(1)
+    kind, turned = scene.kit.kind, loose & _axes(scene.kit).any(1)
     holes = [(part, hole.moved(poses[part])) for part, hole in _holes(scene, ~loose)]
     pins = {part: _measure(scene, part) for part in np.flatnonzero(turned).tolist()}
-    washers = {part: bore for part, bore in _holes(scene, turned) if pins[part].length < bore.radius}
-    turned[list(washers)] = False
+    bores = {part: bore for part, bore in _holes(scene, turned) if pins[part].length < 4 * bore.radius}
+    washers = {part: bore for part, bore in bores.items() if pins[part].length < bore.radius}
+    nuts = {part: bores[part] for part in bores if part not in washers and not scene.kit.round_axes[part].any()}
+    turned[[*washers, *nuts]] = False
     placed, taken = {}, list[Hole]()
     for first in np.unique(kind[turned]):
         parts = np.flatnonzero(turned & (kind == first)).tolist()
@@ -125,11 +153,13 @@ def fill_holes(scene: Scene, poses: Array, loose: Array) -> dict[int, Array]:
         free = (hole for _, hole in fitting if not any(_in_line(used, hole, pin.length) for used in taken))
         for part, hole in zip(parts, free, strict=False):
             proud = _play(pin, hole, holes)
-            if under := [each for each, bore in washers.items() if pin.headed and _misfit(bore, pin) < FIT]:
-                del washers[washer := under[0]]
+            if (washer := _take(washers, pin)) is not None:
                 proud = pins[washer].length
                 placed[washer] = _seated(pins[washer], hole, proud)
             placed[part] = _seated(pins[part], hole, proud)
+            far = _exit(hole, pin.length / 2 - pin.shoulder - proud - pin.radius, holes)
+            if far and (nut := _take(nuts, pin)) is not None:
+                placed[nut] = _seated(pins[nut], far, pins[nut].length)
             taken.append(hole)
     return placed
 
