@@ -13,7 +13,7 @@ from rich.progress import BarColumn, Progress, TimeElapsedColumn
 from torch import Tensor, nn
 
 from imagine_models.errors import InputError
-from imagine_training.optimiser import optimisers
+from imagine_training.optimiser import fast_half, optimisers
 
 WARM_UP = 200  # steps
 COOLING = 0.6  # the last share of the budget, over which the learning rate falls to nothing
@@ -67,9 +67,7 @@ def fit(
         return 0
     current = [group["lr"].zero_() for learner in learners for group in learner.param_groups]
     weights, averaged = list(network.state_dict().values()), list(average.values())
-    # Half precision pays only where the processor has instructions for it.
-    fast_half = device.type == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)
-    halved = torch.autocast(device.type, torch.bfloat16, enabled=fast_half)
+    halved = torch.autocast(device.type, torch.bfloat16, enabled=fast_half(device))
 
     def learn() -> dict[str, Tensor]:
         with halved:

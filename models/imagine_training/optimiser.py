@@ -13,10 +13,16 @@ PRETRAINED = 0.2  # of the full rate
 POLYNOMIAL = (3.4445, -4.775, 2.0315)  # pushes every singular value towards 1
 
 
+def fast_half(device: torch.device) -> bool:
+    """Half precision pays only where the processor has instructions for it, and is many times slower elsewhere."""
+    return device.type == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)
+
+
 def _orthogonalised(matrices: Tensor) -> Tensor:
     tall = matrices.shape[1] > matrices.shape[2]
     wide = matrices.mT if tall else matrices
-    wide, (a, b, c) = (wide / (wide.norm(dim=(1, 2), keepdim=True) + 1e-7)).bfloat16(), POLYNOMIAL
+    wide, (a, b, c) = wide / (wide.norm(dim=(1, 2), keepdim=True) + 1e-7), POLYNOMIAL
+    wide = wide.bfloat16() if fast_half(wide.device) else wide
     for _ in range(5):
         gram = wide @ wide.mT
         wide = torch.baddbmm(wide, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), wide, beta=a)
