@@ -27,3 +27,4 @@ def test_trusted_parts_become_certain_nodes_and_are_matched_to_them(chair, photo
     assert (nodes[:, EXISTS] == 1).all()
     assert apart.min(0).max() < 0.005
     assert sorted(after.matching.node[trusted]) == changed.tolist()
+    assert abs(after.matching.diagonal * kit.unit / diagonal - 1) < 0.005

@@ -1,6 +1,7 @@
 """Fasteners: which parts they are, and where they go."""
 
 import numpy as np
+import pytest
 from manifold3d import Manifold
 from tests.assembly.solids import block, mesh, pictured, scattered
 
@@ -29,10 +30,13 @@ def assert_seated(boards, fittings, names):
     poses = np.linalg.inv(frames)
     poses[:, :3, 3] /= scene.kit.unit
     placed = fill_holes(scene, poses, loose)
+    wanted = np.array([[part.vertices.min(0), part.vertices.max(0)] for part in parts])
+    filled = []
     for part in np.flatnonzero(loose):
         vertices = moved(moved(parts[part].vertices, frames[part]) / scene.kit.unit, placed[part]) * scene.kit.unit
-        for end in (np.min, np.max):  # a hexagon may be spun any way
-            assert (np.abs(end(vertices, 0) - end(parts[part].vertices, 0)) < (1e-3, 3e-4, 1e-3)).all()
+        errors = np.abs(wanted - [vertices.min(0), vertices.max(0)])
+        filled += np.flatnonzero((errors < (1e-3, 3e-4, 1e-3)).all((1, 2))).tolist()  # a hexagon may be spun any way
+    assert sorted(filled) == np.flatnonzero(loose).tolist()
 
 
 def test_a_small_products_dowel_cam_screw_and_washer_go_where_they_were_made_for():
@@ -49,11 +53,23 @@ def test_a_small_products_dowel_cam_screw_and_washer_go_where_they_were_made_for
     assert_seated(boards, fittings, ("top", "side", "leg", *["hardware"] * 3))
 
 
-def test_a_hexagonal_bolt_goes_through_both_boards_and_its_nut_on_the_far_side():
-    through, wider = rod(0.003, -0.05, 0.05), rod(0.0033, -0.05, 0.05)
-    boards = [block((0.8, 0.018, 0.2), (0, 0.009, 0)) - through, block((0.3, 0.02, 0.3), (0, -0.01, 0)) - wider]
-    bolt, nut = rod(0.003, -0.028, 0.018) + rod(0.0058, 0.018, 0.022, sides=6), rod(0.0058, -0.025, -0.02, sides=6)
-    assert_seated(boards, [bolt, nut - through], ("top", "side", "hardware", "hardware"))
+@pytest.mark.parametrize("sides", [12, 16, 20, 32])
+@pytest.mark.parametrize("length", [0.4, 0.8])
+def test_hexagonal_bolts_go_through_both_boards_with_their_own_washers_and_nuts(sides, length):
+    upper, lower, fittings = block((length, 0.018, 0.2), (0, 0.009, 0)), block((0.3, 0.02, 0.3), (0, -0.01, 0)), []
+    for x, radius in ((-0.1, 0.003), (0.1, 0.004)):
+        bore, head = rod(radius, -0.1, 0.1, x), 1.8 * radius
+        upper, lower = upper - bore, lower - rod(1.1 * radius, -0.1, 0.1, x)
+        bolt = rod(radius, -0.03, 0.019, x, sides) + rod(head, 0.019, 0.023, x, 6)
+        fittings += [bolt, rod(head, -0.026, -0.021, x, 6) - bore]
+        fittings += [rod(2 * radius, low, low + 0.001, x) - bore for low in (0.018, -0.021)]
+    assert_seated([upper, lower], fittings, ("top", "side", *["hardware"] * 8))
+
+
+def test_a_stubby_leg_in_its_socket_is_left_to_the_picture():
+    leg = rod(0.015, -0.12, 0.015)
+    scene = build_scene([mesh(block((0.8, 0.03, 0.4), (0, 0.015, 0)) - leg), mesh(leg)])
+    assert not fasteners(scene, np.array([LABELS.index("top"), LABELS.index("leg")])).any()
 
 
 def test_knobs_and_feet_with_no_holes_of_their_own_are_left_to_the_picture():

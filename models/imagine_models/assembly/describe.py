@@ -17,6 +17,7 @@ BOUNDING_POINTS = 400  # enough vertices to compare candidate boxes; the chosen 
 THINNEST = 0.004  # of a part's length: a sheet is described as if it were this thick
 ALIKE = 0.012  # spreads that differ by less than this share are the same part meshed another way
 SAME_GRID = 0.02  # squared distance between two grids of one shape, from sampling alone
+ROUND, HEXAGONAL = 1.12, 1.17  # the most bulge of each
 COMPASS = np.array([step for step in product((-1, 0, 1), repeat=3) if any(step)], float)
 
 
@@ -25,7 +26,8 @@ class PartDescription:
     """A part in its own frame, which is centred on its box.
 
     `support` (26, 3) are its outermost vertices, from which any turned bounding box follows. `spread` (3,) holds the
-    surface's principal standard deviations. `round_axis` is the axis that it was turned on, or -1.
+    surface's principal standard deviations. It is round or a regular polygon about `axis`, unless that is -1, and its
+    corners lie `bulge` times as far out as its box's nearest side.
     """
 
     frame_from_mesh: Array
@@ -35,7 +37,12 @@ class PartDescription:
     support: Array
     spread: Array
     area: float
-    round_axis: int
+    axis: int
+    bulge: float
+
+    @property
+    def round_axis(self) -> int:
+        return self.axis if self.bulge < ROUND else -1
 
 
 @dataclass(frozen=True)
@@ -71,15 +78,15 @@ def describe(mesh: Mesh, samples: int = SAMPLES) -> PartDescription:
     local -= centre[:, None]
     support = local[:, ((COMPASS / size) @ local).argmax(1)].T
     points = points @ axes.T - centre
-    grid, turned_on = occupancy(points, size), _round_axis(local, size, spread)
+    grid, turned_on = occupancy(points, size), _axis(local, size, spread)
     levels = find_levels(points, (normals @ axes.T)[on_face], size)
-    return PartDescription(rigid(axes, -centre), size, grid, levels, support, spread, areas.sum(), turned_on)
+    return PartDescription(rigid(axes, -centre), size, grid, levels, support, spread, areas.sum(), *turned_on)
 
 
-def _round_axis(local: Array, size: Array, spread: Array) -> int:
-    """The axis about which vertices (3, V) fill a circle, not a square or an oval."""
+def _axis(local: Array, size: Array, spread: Array) -> tuple[int, float]:
+    """The axis about which vertices (3, V) fill a circle or a hexagon, not a square or an oval; and their bulge."""
     if min(spread[1] / max(spread[0], 1e-300), spread[2] / max(spread[1], 1e-300)) > 1.03:
-        return -1
+        return -1, np.inf
     squares = local**2
     radii = np.sqrt((squares.sum(0) - squares).max(1))
     excess = 2 * radii / np.minimum(np.roll(size, 1), np.roll(size, 2))
@@ -87,7 +94,7 @@ def _round_axis(local: Array, size: Array, spread: Array) -> int:
     one, other = np.delete(local, axis, 0)
     # A cross fits in a circle too, but falls short of it along the diagonals.
     fills = min(np.ptp(one + other), np.ptp(one - other)) > 0.86 * 2 * np.sqrt(2) * radii[axis]
-    return axis if excess[axis] < 1.12 and fills else -1
+    return axis if excess[axis] < HEXAGONAL and fills else -1, excess[axis]
 
 
 def describe_kit(meshes: Sequence[Mesh], samples: int = SAMPLES) -> KitDescription:

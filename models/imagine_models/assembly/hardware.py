@@ -13,14 +13,13 @@ from imagine_models.assembly.scene import Scene, detailed, framed
 from imagine_models.assembly.search import Search
 from imagine_models.geometry.holes import Hole, find_holes
 from imagine_models.geometry.mesh import Array, moved, rigid
-from imagine_models.geometry.turns import CELLS
 
 # Lengths and widths in the kit's unit: a turned part this small is a fastener, or if holes wait for it, this small.
 TINY, SMALL = (0.12, 0.024), (0.2, 0.045)
 SLENDER = 2.0  # a pin is so much longer than wide; a cam is not
 FIT, MADE_FOR = 0.35, 0.12  # the shares by which a hole's radius may differ from a shank's: at most, and by design
+BORED = 0.22  # likewise for a ring's: a thread's core passes, and the next size of screw does not
 HEADED, KNOB = 1.25, 2.5  # one end so much wider than the other is a head, or too wide for one
-HEXAGON = 2 / np.sqrt(3)  # its width across the corners, over that across the flats
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,7 @@ class Fastener:
 
 def _axes(kit: KitDescription) -> Array:
     """The axis (N, 3) about which each part is round or hexagonal, or zero."""
-    sizes, spreads = np.log(kit.outlines[:, CELLS:]), np.log([shape.spread + 1e-300 for shape in kit.shapes])
-    errors = np.abs(np.abs(np.roll(sizes, 1, 1) - np.roll(sizes, 2, 1)) - np.log(HEXAGON))
-    hexagonal = (errors.min(1) < 0.01) & (np.abs(np.diff(spreads)).min(1) < 0.03) & ~kit.round_axes.any(1)
-    return np.where(hexagonal[:, None], np.eye(3)[errors.argmin(1)], kit.round_axes)
+    return np.eye(4, 3)[[shape.axis for shape in kit.shapes]]
 
 
 def _measure(scene: Scene, part: int) -> Fastener:
@@ -68,8 +64,18 @@ def _misfit(hole: Hole, pin: Fastener) -> float:
     return abs(np.log(hole.radius / pin.radius))
 
 
+def _rings(scene: Scene, parts: Array) -> dict[int, Hole]:
+    """The washers and nuts among some turned parts (N,), with their bores."""
+    rings = {}
+    for part, bore in _holes(scene, parts):
+        if _measure(scene, part).length < bore.radius * (1 if scene.kit.round_axes[part].any() else 4):
+            rings[part] = bore
+    return rings
+
+
 def fasteners(scene: Scene, labels: Array) -> Array:
-    """Which parts (N,) are tiny pins, specks of hardware, or small turned parts that each have a hole drilled for them.
+    """Which parts (N,) are tiny pins, specks of hardware, or small turned parts that each have a hole drilled for them
+    or go on such a screw.
 
     The network's `labels` keep out stubby legs, bar handles and knobs.
     """
@@ -85,8 +91,12 @@ def fasteners(scene: Scene, labels: Array) -> Array:
         holes = _holes(scene, ~small)
         for kind in np.unique(kit.kind[doubtful]):
             pin = _measure(scene, int(np.argmax(doubtful & alike[kind])))
-            waiting = sum(_misfit(hole, pin) < MADE_FOR for _, hole in holes)
+            socket = pin.length / 4 * visible[kind]  # a leg only stands in one, and a dowel is sunk
+            waiting = sum(_misfit(hole, pin) < MADE_FOR and hole.depth > socket for _, hole in holes)
             loose[alike[kind]] = waiting >= alike[kind].sum() and width[kind] < 2 * KNOB * pin.radius
+        pins = [_measure(scene, part) for part in np.flatnonzero(loose & small).tolist()]
+        for part, bore in _rings(scene, doubtful).items():
+            loose[part] |= any(pin.headed and _misfit(bore, pin) < BORED for pin in pins)
     return loose
 
 
@@ -120,8 +130,9 @@ def _exit(hole: Hole, reach: float, holes: Sequence[tuple[int, Hole]]) -> Hole |
 
 
 def _take(rings: dict[int, Hole], pin: Fastener) -> int | None:
-    """The first of some washers or nuts whose bore suits a screw, which is then no longer among them."""
-    ring = next((part for part, bore in rings.items() if pin.headed and _misfit(bore, pin) < FIT), None)
+    """Of some washers or nuts, the one whose bore suits a screw best, which is then no longer among them."""
+    misfits = {part: _misfit(bore, pin) for part, bore in rings.items() if pin.headed}
+    ring = min((part for part in misfits if misfits[part] < BORED), key=misfits.__getitem__, default=None)
     if ring is not None:
         del rings[ring]
     return ring
@@ -135,16 +146,24 @@ def _seated(fastener: Fastener, hole: Hole, proud: float) -> Array:
 def fill_holes(scene: Scene, poses: Array, loose: Array) -> dict[int, Array]:
     """Poses for those `loose` fasteners that find a free hole of their size in the other parts, as posed.
 
-    A washer goes under the head of a screw that fits through it, and a nut on its end, if that stands out.
+    A washer goes under the head of a screw that fits it, and where its end stands out, a spare one and a nut.
     """
     kind, turned = scene.kit.kind, loose & _axes(scene.kit).any(1)
     holes = [(part, hole.moved(poses[part])) for part, hole in _holes(scene, ~loose)]
     pins = {part: _measure(scene, part) for part in np.flatnonzero(turned).tolist()}
-    bores = {part: bore for part, bore in _holes(scene, turned) if pins[part].length < 4 * bore.radius}
-    washers = {part: bore for part, bore in bores.items() if pins[part].length < bore.radius}
-    nuts = {part: bores[part] for part in bores if part not in washers and not scene.kit.round_axes[part].any()}
-    turned[[*washers, *nuts]] = False
-    placed, taken = {}, list[Hole]()
+    rings = _rings(scene, turned)
+    washers = {part: bore for part, bore in rings.items() if scene.kit.round_axes[part].any()}
+    nuts = {part: bore for part, bore in rings.items() if part not in washers}
+    turned[list(rings)] = False
+    placed, taken, ends = {}, list[Hole](), list[tuple[Fastener, Hole]]()
+
+    def thread(rings: dict[int, Hole], pin: Fastener, hole: Hole, proud: float) -> float:
+        """Put one of `rings` on what stands so `proud` of a hole. Returns how proud that then is."""
+        if (ring := _take(rings, pin)) is not None:
+            proud += pins[ring].length
+            placed[ring] = _seated(pins[ring], hole, proud)
+        return proud
+
     for first in np.unique(kind[turned]):
         parts = np.flatnonzero(turned & (kind == first)).tolist()
         pin = pins[parts[0]]
@@ -152,15 +171,13 @@ def fill_holes(scene: Scene, poses: Array, loose: Array) -> dict[int, Array]:
         fitting.sort(key=lambda pair: -_merit(pin, pair[0], pair[1], holes))
         free = (hole for _, hole in fitting if not any(_in_line(used, hole, pin.length) for used in taken))
         for part, hole in zip(parts, free, strict=False):
-            proud = _play(pin, hole, holes)
-            if (washer := _take(washers, pin)) is not None:
-                proud = pins[washer].length
-                placed[washer] = _seated(pins[washer], hole, proud)
+            proud = thread(washers, pin, hole, _play(pin, hole, holes))
             placed[part] = _seated(pins[part], hole, proud)
-            far = _exit(hole, pin.length / 2 - pin.shoulder - proud - pin.radius, holes)
-            if far and (nut := _take(nuts, pin)) is not None:
-                placed[nut] = _seated(pins[nut], far, pins[nut].length)
             taken.append(hole)
+            if far := _exit(hole, pin.length / 2 - pin.shoulder - proud - pin.radius, holes):
+                ends.append((pin, far))
+    for pin, far in ends:
+        thread(nuts, pin, far, thread(washers, pin, far, 0.0))
     return placed
 
 

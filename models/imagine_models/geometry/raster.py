@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from imagine_models.geometry.camera import Camera
 from imagine_models.geometry.exact import EXACT
@@ -16,6 +15,8 @@ FAR = -1e9
 INNER, ENTERS, LEAVES = range(3)  # a line within the object, or where a scan along an axis enters or leaves it
 CREASE = 0.77  # cosine of the angle (40 degrees) past which two faces show a line between them
 STEP = 1.5  # a jump in depth of this many pixels' width shows as a line
+DE_BRUIJN = np.uint64(0x03F79D71B4CB0A89)  # times each power of two, its top six bits differ
+POWERS = np.argsort(DE_BRUIJN << np.arange(64, dtype=np.uint64) >> np.uint64(58)).astype(np.uint64)
 
 
 @njit(cache=True, nogil=True, fastmath=EXACT, error_model="numpy")
@@ -79,8 +80,9 @@ def _changes(faces: Array, ahead: np.uint64) -> Array:
         for bit in range(min(np.uint64(64), stop - start)):
             bits |= np.uint64(faces[start + bit] != faces[start + bit + ahead]) << bit
         while bits:
-            pixels[np.uint64(count)] = start + trailing_zeros(bits)  # type: ignore[call-arg]
-            count, bits = count + 1, bits & (bits - np.uint64(1))
+            rest = bits & (bits - np.uint64(1))
+            pixels[np.uint64(count)] = start + POWERS[(bits ^ rest) * DE_BRUIJN >> np.uint64(58)]
+            count, bits = count + 1, rest
     return pixels[:count]
 
 

@@ -85,7 +85,8 @@ def stacked(cards: Sequence[Card]) -> Card:
 def _updated(prior: Prior, kit: Card, rng: np.random.Generator) -> Prior:
     """The graph as the search would update it, from an assembly whose trusted half is mostly right."""
     count, group = len(kit["group"]), kit["group"]
-    trusted = (rng.random(count) < 0.5)[group if rng.random() < 0.7 else slice(None)]
+    blame = rng.random(count)[group if rng.random() < 0.7 else slice(None)]
+    trusted = blame <= np.median(blame)
     doubts = np.where(rng.random(count) < np.where(trusted, MISTRUSTED, 0.2), 0.08, 0.004)
     places = kit["values"][:, 3:] + (doubts[:, None] * rng.normal(0, (0.2, 1, 0.5), (count, 3)))[group]
     outlines = np.take_along_axis(kit["outlines"], TURNED[kit["turn"]], 1)
