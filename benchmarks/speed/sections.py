@@ -162,11 +162,11 @@ def targets(ways: Ways) -> None:
     pile, table = inputs.pile(125), Table(f"Targets: medians over {KITS} kits and {QUERIES} queries", "Target")
     table.add("assembly, `fast`", server.name, median([server.assemble(kit, FAST) for kit in kits]), "0.75")
     balanced = {kit: server.assemble(kit, Options()) for kit in kits}
-    table.add("assembly, `balanced`", server.name, usual := median(list(balanced.values())), "5")
+    usual = table.add("assembly, `balanced`", server.name, median(list(balanced.values())), "5")
     middling = sorted(kits, key=lambda kit: balanced[kit].seconds)[KITS // 2 - 1 :][:3]  # all would take minutes
     thorough = median([server.assemble(kit, Options(effort="thorough")) for kit in middling])
     table.add("assembly, `thorough`, 3 middling kits", server.name, thorough, "")
-    target = f"{usual.seconds / table.yardstick + 4:.2f}"
+    target = f"{usual + 4:.2f}"
     table.add("`imagine assemble`", command.name, median([command.assemble(kit, Options()) for kit in kits]), target)
     server.index(pile)
     table.add("query against 125", server.name, median([server.match(one) for one in _queries(125, QUERIES)]), "1")

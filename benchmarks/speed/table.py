@@ -1,6 +1,5 @@
 """Tables that state times against a yardstick."""
 
-import statistics
 import time
 from collections.abc import Sequence
 
@@ -22,22 +21,26 @@ def yardstick() -> float:
 
 
 class Table:
-    """Printed as Markdown, a row at a time. Machines drift, so each table times a yardstick of its own."""
+    """Printed as Markdown, a row at a time. Machines drift, so the yardstick is timed before and after each row."""
 
     def __init__(self, title: str, *more_columns: str) -> None:
-        self.yardstick = statistics.median(yardstick() for _ in range(3))
-        print(f"\n## {title}\n\nOne yardstick is {self.yardstick:.3f} s.\n")
+        print(f"\n## {title}\n")
         columns = ["Work", "Through", "Yardsticks", *more_columns, "Seconds", "CPU seconds", "Peak MB", "Stages, ms"]
         _print_row(columns)
         _print_row(["---"] * len(columns))
+        self.yardstick = yardstick()
 
-    def add(self, work: str, through: str, sample: Sample, *more: str) -> None:
+    def add(self, work: str, through: str, sample: Sample, *more: str) -> float:
+        """Returns the row's time in yardsticks."""
+        before, self.yardstick = self.yardstick, yardstick()
+        yardsticks = 2 * sample.seconds / (before + self.yardstick)
         stages = {name: seconds for name, seconds in sample.stages.items() if name != "total"}
         if stages:
             stages["the rest"] = sample.seconds - sum(stages.values())
         shown = [f"{name} {1e3 * took:.0f}" for name, took in stages.items() if took > SHOWN_SHARE * sample.seconds]
         figures = [f"{sample.seconds:.3f}", f"{sample.cpu:.2f}", f"{sample.megabytes:.0f}", ", ".join(shown)]
-        _print_row([work, through, f"{sample.seconds / self.yardstick:.2f}", *more, *figures])
+        _print_row([work, through, f"{yardsticks:.2f}", *more, *figures])
+        return yardsticks
 
 
 def _print_row(cells: Sequence[str]) -> None:
