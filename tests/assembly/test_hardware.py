@@ -5,7 +5,8 @@ import pytest
 from manifold3d import Manifold
 from tests.assembly.solids import block, mesh, pictured, scattered
 
-from imagine_models.assembly.hardware import fasteners, fill_holes
+from imagine_models.assembly.fasteners import fasteners
+from imagine_models.assembly.hardware import fill_holes
 from imagine_models.assembly.labels import LABELS
 from imagine_models.assembly.scene import build_scene
 from imagine_models.assembly.solution import Request
@@ -19,7 +20,7 @@ def rod(radius, low, high, x=0.0, sides=16):
     return Manifold.cylinder(high - low, radius, radius, sides).rotate((-90, 0, 0)).translate((x, low, 0))
 
 
-def assert_seated(boards, fittings, names):
+def assert_seated(boards, fittings, names, pinned=()):
     parts = [mesh(solid) for solid in boards + fittings]
     meshes, motions = scattered(parts)
     scene = build_scene(meshes)
@@ -29,7 +30,9 @@ def assert_seated(boards, fittings, names):
     frames = np.array([shape.frame_from_mesh for shape in scene.kit.shapes]) @ motions
     poses = np.linalg.inv(frames)
     poses[:, :3, 3] /= scene.kit.unit
-    placed = fill_holes(scene, poses, loose)
+    placed = fill_holes(scene, poses, loose, np.isin(range(len(parts)), pinned))
+    assert not set(pinned) & set(placed)
+    placed |= {part: poses[part] for part in pinned}
     wanted = np.array([[part.vertices.min(0), part.vertices.max(0)] for part in parts])
     filled = []
     for part in np.flatnonzero(loose):
@@ -64,6 +67,39 @@ def test_hexagonal_bolts_go_through_both_boards_with_their_own_washers_and_nuts(
         fittings += [bolt, rod(head, -0.026, -0.021, x, 6) - bore]
         fittings += [rod(2 * radius, low, low + 0.001, x) - bore for low in (0.018, -0.021)]
     assert_seated([upper, lower], fittings, ("top", "side", *["hardware"] * 8))
+
+
+def bolted(sizes, spare_holes=()):
+    """Two boards, and for each (x, diameter, the nut's bore, the washer's or None) a bolt with those, in metres."""
+    boards, fittings = [block((0.8, 0.018, 0.2), (0, 0.009, 0)), block((0.3, 0.02, 0.3), (0, -0.01, 0))], []
+    for x, diameter, *_ in [*sizes, *spare_holes]:
+        boards = [board - rod(0.54 * diameter, -0.1, 0.1, x) for board in boards]
+    for x, diameter, nut, washer in sizes:
+        top = 0.0196 if washer else 0.018
+        fittings.append(rod(diameter / 2, -0.032, top, x) + rod(0.9 * diameter, top, top + 0.004, x, 6))
+        fittings.append(rod(0.9 * diameter, -0.025, -0.02, x, 6) - rod(nut / 2, -0.1, 0.1, x))
+        fittings += [rod(diameter, 0.018, top, x) - rod(washer / 2, -0.1, 0.1, x)] if washer else []
+    return boards, fittings, ("top", "side", *["hardware"] * len(fittings))
+
+
+M5, M6, M8 = (0.005, 0.004134), (0.006, 0.004917), (0.008, 0.006647)  # with the cores of their nuts' threads
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("thin, thick, washer", [(M5, M6, 0.0053), (M6, M8, 0.0064)])
+def test_bolts_of_neighbouring_sizes_keep_their_own_nuts_and_washers(thin, thick, washer, step):
+    assert_seated(*bolted([(-0.1, *thin, washer), (0.1, *thick, None)][::step]))
+
+
+@pytest.mark.parametrize("pinned", [(2, 3), (4, 5), (2,), (4,), (3,), (5,)])
+def test_fasteners_go_round_those_that_are_pinned(pinned):
+    assert_seated(*bolted([(-0.1, *M6, None), (0.1, *M6, None)]), pinned)
+
+
+@pytest.mark.parametrize("x", [-0.1, 0.1])
+@pytest.mark.parametrize("pinned", [2, 3])
+def test_a_pinned_bolt_or_nut_draws_the_other_to_its_hole(x, pinned):
+    assert_seated(*bolted([(x, *M6, None)], [(-x, *M6)]), (pinned,))
 
 
 def test_a_stubby_leg_in_its_socket_is_left_to_the_picture():

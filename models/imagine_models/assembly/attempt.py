@@ -9,7 +9,8 @@ import numpy as np
 from imagine_models.assembly.clock import Clock
 from imagine_models.assembly.energy import Candidates, Judge
 from imagine_models.assembly.evidence import gather_evidence
-from imagine_models.assembly.hardware import fasteners, with_fasteners
+from imagine_models.assembly.fasteners import fasteners
+from imagine_models.assembly.hardware import with_fasteners
 from imagine_models.assembly.inputs import FEATURE_INPUTS, GRAPH_INPUTS
 from imagine_models.assembly.prior import BOX
 from imagine_models.assembly.proposer import Proposer
@@ -29,7 +30,7 @@ MARGIN = 0.25
 
 @dataclass(frozen=True)
 class Attempt:
-    """A search's `pool`: its answer, then the rest by energy. The world's origin lies at `origin` in its space.
+    """A search's `pool`: its answer, then the rivals. The world's origin lies at `origin` in its space.
 
     Of the fasteners, which were put in afterwards, `seated` (N,) found a hole and `guessed` (N,) did not.
     """
@@ -116,12 +117,13 @@ def attempt(
     with clock.stage("describe", 0.1):
         scene = scene or build_scene(meshes)
     search, origin = _prepare(scene, reading, models, request, clock)
-    loose, rng = fasteners(scene, search.proposer.labels) & ~search.pinned, np.random.default_rng(request.seed)
+    hardware, rng = fasteners(scene, search.proposer.labels), np.random.default_rng(request.seed)
+    loose = hardware & ~search.pinned
     if loose.any():
         main = np.flatnonzero(~loose)
         found = attempt([meshes[part] for part in main.tolist()], reading, models, only(request, main), clock)
         with clock.stage("hardware", 0.9):
-            pool, guessed = with_fasteners(found.pool, search, loose, rng)
+            pool, guessed = with_fasteners(found.pool, search, hardware, rng)
         seated = loose & ~guessed
         seated[main], guessed[main] = found.seated, found.guessed
         return Attempt(search, pool, found.origin, seated, guessed)

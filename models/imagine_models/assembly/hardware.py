@@ -1,103 +1,30 @@
-"""Screws, dowels, cams, washers and nuts. No picture locates them, so they skip the search and go in afterwards."""
+"""Seating fasteners. No picture locates them, so they skip the search and go in afterwards."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from imagine_models.assembly.describe import KitDescription
 from imagine_models.assembly.energy import Candidates
-from imagine_models.assembly.labels import LABELS
-from imagine_models.assembly.scene import Scene, detailed, framed
+from imagine_models.assembly.fasteners import (
+    NUT,
+    WASHER,
+    Fastener,
+    holes_of,
+    measure,
+    misfit,
+    rings_of,
+    threads,
+    turned_axes,
+)
+from imagine_models.assembly.scene import Scene
 from imagine_models.assembly.search import Search
-from imagine_models.geometry.holes import Hole, find_holes
+from imagine_models.geometry.holes import Hole
 from imagine_models.geometry.mesh import Array, moved, rigid
 
-# Lengths and widths in the kit's unit: a turned part this small is a fastener, or if holes wait for it, this small.
-TINY, SMALL = (0.12, 0.024), (0.2, 0.045)
-SLENDER = 2.0  # a pin is so much longer than wide; a cam is not
-FIT, MADE_FOR = 0.35, 0.12  # the shares by which a hole's radius may differ from a shank's: at most, and by design
-BORED = 0.22  # likewise for a ring's: a thread's core passes, and the next size of screw does not
-HEADED, KNOB = 1.25, 2.5  # one end so much wider than the other is a head, or too wide for one
-
-
-@dataclass(frozen=True)
-class Fastener:
-    """In its own frame: `tip` is a unit vector, and the shank begins at `shoulder` along it."""
-
-    tip: Array
-    shoulder: float
-    radius: float
-    length: float
-    headed: bool
-
-
-def _axes(kit: KitDescription) -> Array:
-    """The axis (N, 3) about which each part is round or hexagonal, or zero."""
-    return np.eye(4, 3)[[shape.axis for shape in kit.shapes]]
-
-
-def _measure(scene: Scene, part: int) -> Fastener:
-    kit = scene.kit
-    vertices, axis = framed(scene.meshes[part], kit.shapes[part], kit.unit).vertices, _axes(kit)[part]
-    along = vertices @ axis
-    radii = np.linalg.norm(vertices - along[:, None] * axis, axis=1)
-    sign = -1 if radii[along > 0].max(initial=0) > radii[along < 0].max(initial=0) else 1
-    along = sign * along
-    shank = radii[along > 0].max(initial=1e-9)  # a flat disc or a spike has none
-    head = radii > HEADED * shank
-    # A dowel goes half way in, and a cam all the way.
-    shoulder = along[head].max() if head.any() else along.min() * (along.max() < SLENDER * shank)
-    return Fastener(sign * axis, shoulder, shank, np.ptp(along), bool(head.any()))
-
-
-def _holes(scene: Scene, parts: Array) -> list[tuple[int, Hole]]:
-    """Those of the chosen parts (N,), each in its part's frame."""
-    kit, hosts = scene.kit, np.flatnonzero(parts).tolist()
-    shapes = {scene.meshes[part]: kit.shapes[part] for part in hosts}
-    drilled = {mesh: find_holes(detailed(mesh, shape, kit.unit)) for mesh, shape in shapes.items()}
-    return [(part, hole) for part in hosts for hole in drilled[scene.meshes[part]]]
-
-
-def _misfit(hole: Hole, pin: Fastener) -> float:
-    return abs(np.log(hole.radius / pin.radius))
-
-
-def _rings(scene: Scene, parts: Array) -> dict[int, Hole]:
-    """The washers and nuts among some turned parts (N,), with their bores."""
-    rings = {}
-    for part, bore in _holes(scene, parts):
-        if _measure(scene, part).length < bore.radius * (1 if scene.kit.round_axes[part].any() else 4):
-            rings[part] = bore
-    return rings
-
-
-def fasteners(scene: Scene, labels: Array) -> Array:
-    """Which parts (N,) are tiny pins, specks of hardware, or small turned parts that each have a hole drilled for them
-    or go on such a screw.
-
-    The network's `labels` keep out stubby legs, bar handles and knobs.
-    """
-    kit, axes = scene.kit, _axes(scene.kit)
-    sizes = np.array([shape.size for shape in kit.shapes]) / kit.unit
-    spans = np.column_stack([(sizes * axes).max(1), (sizes * (1 - axes)).max(1)])
-    (length, width), tiny, small = spans.T, (spans < TINY).all(1), (axes.sum(1) > 0) & (spans < SMALL).all(1)
-    visible = np.isin(labels, [LABELS.index("leg"), LABELS.index("handle")]) & (width > TINY[1] / 2)
-    likely = tiny & np.where(length > SLENDER * width, ~visible, labels == LABELS.index("hardware"))
-    alike = kit.kind[:, None] == kit.kind
-    loose = 2 * (alike & likely).sum(1) >= alike.sum(1)
-    if (doubtful := small & ~loose & (labels != LABELS.index("handle"))).any():
-        holes = _holes(scene, ~small)
-        for kind in np.unique(kit.kind[doubtful]):
-            pin = _measure(scene, int(np.argmax(doubtful & alike[kind])))
-            socket = pin.length / 4 * visible[kind]  # a leg only stands in one, and a dowel is sunk
-            waiting = sum(_misfit(hole, pin) < MADE_FOR and hole.depth > socket for _, hole in holes)
-            loose[alike[kind]] = waiting >= alike[kind].sum() and width[kind] < 2 * KNOB * pin.radius
-        pins = [_measure(scene, part) for part in np.flatnonzero(loose & small).tolist()]
-        for part, bore in _rings(scene, doubtful).items():
-            loose[part] |= any(pin.headed and _misfit(bore, pin) < BORED for pin in pins)
-    return loose
+FIT = 0.35  # the most share by which a hole's radius may differ from a shank's
+CLAIMED = 9.0  # the merit of a hole for each pinned fastener at it, which outweighs all else
 
 
 def _in_line(one: Hole, other: Hole, within: float) -> bool:
@@ -107,11 +34,15 @@ def _in_line(one: Hole, other: Hole, within: float) -> bool:
 
 
 def _merit(pin: Fastener, host: int, hole: Hole, holes: Sequence[tuple[int, Hole]]) -> float:
-    """A dowel belongs where two parts' holes meet; a screw in the open end of a hole that leads on to another part."""
+    """A dowel belongs where two parts' holes meet; a screw in the open end of a hole that leads on to another part.
+
+    If either end would do, its head goes on top or on the outside.
+    """
     others = [other for part, other in holes if part != host]
     meets = any(_in_line(hole, other, 2 * hole.radius) for other in others)
     leads_on = any(_in_line(hole, other, pin.length) for other in others)
-    return (leads_on - 2 * meets if pin.headed else meets) - _misfit(hole, pin)
+    outwards = -hole.inward @ hole.mouth - hole.inward[1]
+    return (leads_on - 2 * meets + 0.01 * outwards if pin.headed else meets) - misfit(hole, pin)
 
 
 def _play(pin: Fastener, hole: Hole, holes: Sequence[tuple[int, Hole]]) -> float:
@@ -129,10 +60,20 @@ def _exit(hole: Hole, reach: float, holes: Sequence[tuple[int, Hole]]) -> Hole |
     return max(outward, key=lambda other: other.mouth @ hole.inward) if 2 * len(outward) > len(met) else None
 
 
-def _take(rings: dict[int, Hole], pin: Fastener) -> int | None:
+def _claims(pin: Fastener, hole: Hole, pinned: Sequence[tuple[Fastener, Array, bool]]) -> float:
+    """The merit that pinned fasteners, given with their poses and whether each is a nut, lend to a hole."""
+    merit = 0.0
+    for other, pose, is_nut in pinned:
+        centre, tip = pose[:3, 3], pose[:3, :3] @ other.tip
+        if _in_line(hole, replace(hole, mouth=centre), pin.length):
+            merit += CLAIMED + np.sign((centre - hole.mouth if is_nut else tip * other.headed) @ hole.inward)
+    return merit
+
+
+def _take(rings: dict[int, Hole], pin: Fastener, limits: tuple[float, float]) -> int | None:
     """Of some washers or nuts, the one whose bore suits a screw best, which is then no longer among them."""
-    misfits = {part: _misfit(bore, pin) for part, bore in rings.items() if pin.headed}
-    ring = min((part for part in misfits if misfits[part] < BORED), key=misfits.__getitem__, default=None)
+    misfits = {part: misfit(bore, pin) for part, bore in rings.items() if threads(bore, pin, limits)}
+    ring = min(misfits, key=misfits.__getitem__, default=None)
     if ring is not None:
         del rings[ring]
     return ring
@@ -143,32 +84,31 @@ def _seated(fastener: Fastener, hole: Hole, proud: float) -> Array:
     return rigid(turn, hole.mouth - (fastener.shoulder + proud) * hole.inward)
 
 
-def fill_holes(scene: Scene, poses: Array, loose: Array) -> dict[int, Array]:
-    """Poses for those `loose` fasteners that find a free hole of their size in the other parts, as posed.
-
-    A washer goes under the head of a screw that fits it, and where its end stands out, a spare one and a nut.
-    """
-    kind, turned = scene.kit.kind, loose & _axes(scene.kit).any(1)
-    holes = [(part, hole.moved(poses[part])) for part, hole in _holes(scene, ~loose)]
-    pins = {part: _measure(scene, part) for part in np.flatnonzero(turned).tolist()}
-    rings = _rings(scene, turned)
+def _laid_out(scene: Scene, poses: Array, hardware: Array, pinned: Array) -> dict[int, Array]:
+    """Poses for all the `hardware` (N,) that finds a hole, starting with the holes at which some is `pinned` (N,)."""
+    kind, turned = scene.kit.kind, hardware & turned_axes(scene.kit).any(1)
+    holes = [(part, hole.moved(poses[part])) for part, hole in holes_of(scene, ~hardware)]
+    pins = {part: measure(scene, part) for part in np.flatnonzero(turned).tolist()}
+    rings = rings_of(scene, turned)
     washers = {part: bore for part, bore in rings.items() if scene.kit.round_axes[part].any()}
     nuts = {part: bore for part, bore in rings.items() if part not in washers}
+    claimants = [(pin, poses[part], part in nuts) for part, pin in pins.items() if pinned[part]]
     turned[list(rings)] = False
     placed, taken, ends = {}, list[Hole](), list[tuple[Fastener, Hole]]()
 
     def thread(rings: dict[int, Hole], pin: Fastener, hole: Hole, proud: float) -> float:
         """Put one of `rings` on what stands so `proud` of a hole. Returns how proud that then is."""
-        if (ring := _take(rings, pin)) is not None:
+        if (ring := _take(rings, pin, NUT if rings is nuts else WASHER)) is not None:
             proud += pins[ring].length
             placed[ring] = _seated(pins[ring], hole, proud)
         return proud
 
-    for first in np.unique(kind[turned]):
+    # The thickest go first, since the core of a nut's thread is as wide as the next thinner bolt.
+    for first in sorted(np.unique(kind[turned]), key=lambda first: -pins[first].radius):
         parts = np.flatnonzero(turned & (kind == first)).tolist()
         pin = pins[parts[0]]
-        fitting = [(host, hole) for host, hole in holes if _misfit(hole, pin) < FIT]
-        fitting.sort(key=lambda pair: -_merit(pin, pair[0], pair[1], holes))
+        fitting = [(host, hole) for host, hole in holes if misfit(hole, pin) < FIT]
+        fitting.sort(key=lambda pair: -_merit(pin, pair[0], pair[1], holes) - _claims(pin, pair[1], claimants))
         free = (hole for _, hole in fitting if not any(_in_line(used, hole, pin.length) for used in taken))
         for part, hole in zip(parts, free, strict=False):
             proud = thread(washers, pin, hole, _play(pin, hole, holes))
@@ -181,14 +121,30 @@ def fill_holes(scene: Scene, poses: Array, loose: Array) -> dict[int, Array]:
     return placed
 
 
+def fill_holes(scene: Scene, poses: Array, hardware: Array, pinned: Array) -> dict[int, Array]:
+    """Poses for the `hardware` (N,) that is not `pinned` (N,) and finds a free hole of its size in the other parts.
+
+    A washer goes under the head of a screw that fits it, and where its end stands out, a spare one and a nut.
+    """
+    kind, laid, placed = scene.kit.kind, _laid_out(scene, poses, hardware, pinned), dict[int, Array]()
+    for first in np.unique(kind[hardware]):
+        alike = hardware & (kind == first)
+        seats = [pose for part, pose in laid.items() if alike[part]]
+        for centre in poses[alike & pinned, :3, 3][: len(seats)]:
+            del seats[np.argmin([np.linalg.norm(seat[:3, 3] - centre) for seat in seats])]
+        placed |= zip(np.flatnonzero(alike & ~pinned).tolist(), seats, strict=False)
+    return placed
+
+
 def with_fasteners(
-    pool: Candidates, search: Search, loose: Array, rng: np.random.Generator
+    pool: Candidates, search: Search, hardware: Array, rng: np.random.Generator
 ) -> tuple[Candidates, Array]:
-    """The pool with the `loose` parts (N,) put in: into holes, or else where the network expects them.
+    """The pool with the unpinned `hardware` (N,) put in: into holes, or else where the network expects them.
 
     Also returns which (N,) were guessed so.
     """
-    scene, guessed = search.judge.scene, loose.copy()
+    scene, loose = search.judge.scene, hardware & ~search.pinned
+    guessed = loose.copy()
 
     def widened(array: Array) -> Array:
         wide = np.zeros((len(pool), len(loose), *array.shape[2:]))
@@ -197,7 +153,7 @@ def with_fasteners(
 
     poses = widened(pool.poses)
     poses[:, loose] = np.eye(4)
-    for part, pose in fill_holes(scene, poses[0], loose).items():
+    for part, pose in fill_holes(scene, poses[0], hardware, search.pinned).items():
         poses[0, part], guessed[part] = pose, False
     if guessed.any():
         tries, surprise = search.proposer.complete(poses[:1], guessed[None], 4, rng)
