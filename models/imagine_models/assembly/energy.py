@@ -57,6 +57,9 @@ class Candidates:
     def ranked(self) -> "Candidates":
         return self[np.argsort(self.energy, kind="stable")]
 
+    def led_by(self, leader: "Candidates") -> "Candidates":
+        return self[np.argsort((self.poses != leader.poses).any((1, 2, 3)), kind="stable")]
+
     @staticmethod
     def together(*batches: "Candidates") -> "Candidates":
         return Candidates(*(np.concatenate([getattr(b, field.name) for b in batches]) for field in fields(Candidates)))

@@ -79,7 +79,7 @@ class Search:
     without: frozenset[Stage]
 
     def run(self, rng: np.random.Generator, threads: Executor, progress: Callable[[float], None]) -> Candidates:
-        """The answer, then every assembly that was weighed in full, the best first."""
+        """The answer, the assembly that it was made from, then the others that were weighed in full, by energy."""
         if self.pinned.all():
             return self._sample(rng)
         count, steps = self.budget.searches, itertools.count(1)
@@ -89,7 +89,7 @@ class Search:
 
         pools = [self._explored(each, threads, step) for each in rng.spawn(count)]
         pool = Candidates.together(*pools).ranked()
-        pool = Candidates.together(self._agreed(pools) if count > 1 else self._reconsidered(pool, rng), pool)
+        pool = pool.led_by(self._agreed(pools) if count > 1 else self._reconsidered(pool, rng))
         if Stage.refinement in self.without:
             return pool
         if Stage.mating in self.without or not self.budget.matings:
