@@ -1,28 +1,21 @@
-"""The knowledge update: placed parts take the place of imagined nodes, and their contacts guide the search."""
+"""The knowledge update: parts that are placed take the place of the nodes that were imagined."""
 
 import numpy as np
-from tests.assembly.solids import block, mesh
 
 from imagine_models.assembly.describe import describe_kit
-from imagine_models.assembly.moves import neighbourhood
 from imagine_models.assembly.prior import CENTRE, EXISTS, SIZE
 from imagine_models.assembly.proposer import Proposer
 from imagine_models.assembly.reading import extract
-from imagine_models.assembly.scene import build_scene
 from imagine_models.geometry.mesh import joined
-
-
-def true_poses(kit):
-    poses = np.linalg.inv([shape.frame_from_mesh for shape in kit.shapes])
-    poses[:, :3, 3] /= kit.unit
-    return poses
 
 
 def test_trusted_parts_become_certain_nodes_and_are_matched_to_them(chair, photo, models):
     kit, prior = describe_kit(chair), extract(photo, models.extractor).prior
+    poses = np.linalg.inv([shape.frame_from_mesh for shape in kit.shapes])
+    poses[:, :3, 3] /= kit.unit
     trusted = kit.group == np.bincount(kit.group).argmax()
     before = Proposer(models, kit, prior)
-    after = before.informed(true_poses(kit), trusted)
+    after = before.informed(poses, trusted)
 
     whole = joined(chair).vertices
     middle, diagonal = (whole.min(0) + whole.max(0)) / 2, np.linalg.norm(np.ptp(whole, axis=0))
@@ -35,11 +28,3 @@ def test_trusted_parts_become_certain_nodes_and_are_matched_to_them(chair, photo
     assert apart.min(0).max() < 0.005
     assert sorted(after.matching.node[trusted]) == changed.tolist()
     assert abs(after.matching.diagonal * kit.unit / diagonal - 1) < 0.005
-
-
-def test_a_doubtful_part_is_placed_again_with_the_smaller_ones_that_touch_it():
-    body, door = block((1, 1, 0.5), (0, 0.5, 0)), block((0.8, 0.8, 0.02), (0, 0.5, 0.26))
-    handle, foot = block((0.1, 0.02, 0.03), (0, 0.5, 0.285)), block((0.1, 0.1, 0.1), (0, -0.05, 0))
-    scene = build_scene([mesh(solid) for solid in (body, door, handle, foot)])
-    chosen = neighbourhood(scene.bodies, true_poses(scene.kit), np.array([0.0, 1, 0, 0]), np.random.default_rng(0))
-    assert chosen.tolist() == [False, True, True, False]

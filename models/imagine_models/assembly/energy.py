@@ -19,8 +19,7 @@ PICTURE = np.array([0.018, 0.013, 0.033, 0, 0, 0])
 # A picture that fits well is believed more, and one that differs from the meshes anyway less: see `_misfit`.
 NOISE, SHARPNESS = 12.0, 70.0
 SURFACE = 120.0  # for the relief, which tells a door from an opening where their lines are the same
-# Likewise, the network is believed more about a part that it knows well: see `strangeness`.
-LIKELIHOOD, CERTAINTY, SUREST = 2.0, 21.0, 19.0
+LIKELIHOOD = 0.28  # the network is surer of itself than real products warrant
 FLOATING, OVERLAP, ASYMMETRY, TOPPLING = 3.0, 3.0, 1.5, 4.0
 SEATING = 0.9  # earned by each end of a part that rests on another
 TRAIT = 5.0  # past this much overlap, or asymmetry, more of it costs ever less
@@ -46,7 +45,7 @@ class Candidates:
 
     @property
     def energy(self) -> Array:
-        return self.view + self.strain.sum(1) + strangeness(self.surprise).sum(1)
+        return self.view + self.strain.sum(1) + LIKELIHOOD * self.surprise.sum(1)
 
     def __len__(self) -> int:
         return len(self.poses)
@@ -68,11 +67,6 @@ class Candidates:
 def _misfit(error: Array) -> Array:
     """The cost of an error whose noise level is unknown, and so is taken from the error itself."""
     return SHARPNESS * np.log1p(error / NOISE)
-
-
-def strangeness(surprise: Array) -> Array:
-    """What parts cost for the network's surprise at them, which is about -SUREST where it has no doubt at all."""
-    return LIKELIHOOD * np.log1p(np.maximum(surprise, -SUREST) / CERTAINTY)
 
 
 def unrepeated(*columns: Array) -> tuple[Array, Array]:
@@ -150,7 +144,7 @@ class Judge:
 
     def blame(self, candidate: Candidates) -> Array:
         """Odds (N,) that each part of the first candidate is what is wrong with it."""
-        costs = candidate.strain[0] + strangeness(candidate.surprise[0]) + DOUBTED * self.trust * self.doubts(candidate)
+        costs = candidate.strain[0] + LIKELIHOOD * candidate.surprise[0] + DOUBTED * self.trust * self.doubts(candidate)
         return costs - costs.min() + 1.5
 
     def judge(self, poses: Array, lenses: Array, surprise: Array) -> Candidates:

@@ -9,9 +9,9 @@ from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
 from imagine_models.assembly.describe import SAME_GRID, outline_distances
-from imagine_models.assembly.physics import TOUCHING, contacts_of, masses, mirror_partners
+from imagine_models.assembly.physics import masses, mirror_partners
 from imagine_models.assembly.placement import from_poses, to_poses, upright_boxes
-from imagine_models.assembly.scene import Bodies, Scene
+from imagine_models.assembly.scene import Scene
 from imagine_models.assembly.snaps import snaps
 from imagine_models.geometry.mesh import Array, rigid
 from imagine_models.geometry.turns import CELLS, MIRROR_X, MIRROR_Z, TURNED, TURNS, nearest_turn, reorder
@@ -39,14 +39,6 @@ def loose_sets(group: Array, order: Array, heights: Array, blame: Array, count: 
         else:
             loose[:] = rng.choice((-1, 1)) * (heights - heights[suspects[0]]) > -0.02
     return sets
-
-
-def neighbourhood(bodies: Bodies, poses: Array, blame: Array, rng: np.random.Generator) -> Array:
-    """A doubtful group (N,), with the groups that touch it and are smaller or doubtful too: they may depend on it."""
-    group, suspect = bodies.group, rng.choice(len(poses), p=blame / blame.sum())
-    distance, own = contacts_of(bodies, poses).distance, group == group[suspect]
-    touching = (np.minimum(distance, distance.T)[own] < TOUCHING).any(0)
-    return np.isin(group, group[own | (touching & ((blame > np.median(blame)) | (bodies.area < bodies.area[suspect])))])
 
 
 def _similar(sizes: Array, others: Array) -> Array:

@@ -11,11 +11,11 @@ from scipy.special import softmax
 
 from imagine_models import Effort
 from imagine_models.assembly.comparison import agreement, consensus, distinct
-from imagine_models.assembly.energy import Candidates, Judge, strangeness, unrepeated
+from imagine_models.assembly.energy import Candidates, Judge, unrepeated
 from imagine_models.assembly.joints import UNTIED, Ties
 from imagine_models.assembly.marks import kit_marks
 from imagine_models.assembly.mating import mate
-from imagine_models.assembly.moves import geometric_moves, loose_sets, neighbourhood
+from imagine_models.assembly.moves import geometric_moves, loose_sets
 from imagine_models.assembly.proposer import Proposer
 from imagine_models.assembly.refine import FINISH, POLISH, TIGHTEN, Schedule, refine
 from imagine_models.assembly.stages import Stage
@@ -26,10 +26,7 @@ COARSE, FINE = (8.0, 5.0, 3.0), (3.0, 2.0)  # reaches in pixels, for the steps t
 VOTERS, HEAT = 80, 8.0  # assemblies averaged into the answer, and the nats over which one's vote fades
 MATED = 10.0  # nats of energy that a unit of the marks' evidence outweighs: meshes know more than a picture
 DELEGATES, AGREED = 12, 150.0  # assemblies that speak for a search, and the nats that full agreement outweighs
-FINALISTS, WHIM = 20, 0.5  # assemblies that get a second opinion, and how far its order of building departs
-STALLED = 1.5  # nats: after a round that gains less, later ones seldom gain anything
 SHORTLIST = 14  # moves that the network is asked about, in each try at improving an assembly
-NEIGHBOURLY = 0.3  # the share of sets to re-place that follow the assembly's own graph of contacts
 COPIES = 12
 FEWEST = 8  # samples of a batch that are kept; else it is the better half
 ORDINARY = 12  # parts; budgets are stated for kits up to this size
@@ -38,8 +35,7 @@ ORDINARY = 12  # parts; budgets are stated for kits up to this size
 @dataclass(frozen=True)
 class Budget:
     """Each of the `searches` draws `batches` of `samples` assemblies, of which the best are `settled`; then come
-    `rounds`, each improving so many of the best with `sets` and `moves`, until one stalls. Last, so many `matings` are
-    tried.
+    `rounds`, each improving so many of the best with `sets` and `moves`. Last, so many `matings` are tried.
     """
 
     batches: int
@@ -89,7 +85,8 @@ class Search:
 
         pools = [self._explored(each, threads, step) for each in rng.spawn(count)]
         pool = Candidates.together(*pools).ranked()
-        pool = pool.led_by(self._agreed(pools) if count > 1 else self._reconsidered(pool, rng))
+        if count > 1:
+            pool = pool.led_by(self._agreed(pools))
         if Stage.refinement in self.without:
             return pool
         if Stage.mating in self.without or not self.budget.matings:
@@ -101,23 +98,13 @@ class Search:
         pool = Candidates.together(*threads.map(self._sample, rng.spawn(self.budget.batches))).ranked()
         leaders = self._leaders(pool, self.budget.settled, DIFFERENT / 2)
         pool = Candidates.together(pool, *threads.map(self._settle, leaders)).ranked()
-        before = np.inf
         for index, width in enumerate(self.budget.rounds):
             step()
-            if before - pool.energy[0] < STALLED:
-                continue
             informed = index > 0 and Stage.update not in self.without
             improve = partial(self._improve, self._informed(pool) if informed else self.proposer)
-            leaders, before = self._leaders(pool, width, DIFFERENT), pool.energy[0]
+            leaders = self._leaders(pool, width, DIFFERENT)
             pool = Candidates.together(pool, *threads.map(improve, leaders, rng.spawn(width))).ranked()
         return pool
-
-    def _reconsidered(self, pool: Candidates, rng: np.random.Generator) -> Candidates:
-        """The best once the network has also built each in another order, whose errors the search has not fitted."""
-        group = self.judge.scene.kit.group
-        finalists = pool[distinct(self.judge.scene.bodies, pool.poses, SAME, FINALISTS)]
-        surprise = self.proposer.surprise(finalists.poses, rng.normal(0, WHIM, len(group))[group])
-        return finalists[[int(np.argmin(finalists.energy + strangeness(surprise).sum(1)))]]
 
     def _agreed(self, pools: list[Candidates]) -> Candidates:
         """Of several searches' best assemblies, the one that the others bear out most: each errs in its own way."""
@@ -194,11 +181,7 @@ class Search:
         poses, scene = parent.poses[0], self.judge.scene
         blame = self.judge.blame(parent)
         order = proposer.order(parent.poses, ~self.pinned[None])[0]
-        loose = loose_sets(scene.kit.group, order, poses[:, 1, 3], blame, self.budget.sets, rng)
-        if Stage.update not in self.without:
-            for row in np.flatnonzero(rng.random(len(loose)) < NEIGHBOURLY):
-                loose[row] = neighbourhood(scene.bodies, poses, blame, rng)
-        loose &= ~self.pinned
+        loose = loose_sets(scene.kit.group, order, poses[:, 1, 3], blame, self.budget.sets, rng) & ~self.pinned
         guide = partial(self.judge.guide, parent)
         placed = proposer.complete(parent.poses[[0] * len(loose)], loose, COPIES, rng, guide)[0]
         placed = placed[unrepeated(placed)[0]]
