@@ -74,6 +74,8 @@ def _budget(request: Request, count: int, device: str) -> Budget:
     budget = BUDGETS[request.effort].for_parts(count)
     if device == "cuda":
         budget = replace(budget, batches=1, samples=budget.batches * budget.samples)
+    if Stage.second_opinion in request.without:
+        budget = replace(budget, finalists=1)
     return replace(budget, rounds=()) if Stage.search in request.without else budget
 
 

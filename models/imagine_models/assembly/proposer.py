@@ -85,18 +85,21 @@ class Proposer:
     def labels(self) -> Array:
         return self.context["labels"][0].argmax(1)
 
-    def order(self, poses: Array, late: Array) -> Array:
-        """The orders (B, N) in which the network would build assemblies (B, N, 4, 4), their `late` parts last."""
+    def order(self, poses: Array, late: Array, whims: Array | float = 0.0) -> Array:
+        """The orders (B, N) in which the network would build assemblies (B, N, 4, 4), their `late` parts last.
+
+        `whims` (N,) make parts more or less urgent.
+        """
         shifts, halves = upright_boxes(self.kit, poses[..., :3, :3])
         sizes = self.kit.outlines[:, CELLS:]
         return np.array([
-            build_order(centres, half, urgency(sizes, self.kit.group, centres.round(2)), last)
+            build_order(centres, half, urgency(sizes, self.kit.group, centres.round(2)) + whims, last)
             for centres, half, last in zip(poses[..., :3, 3] + shifts, halves, late, strict=True)
         ])  # fmt: skip
 
-    def surprise(self, poses: Array) -> Array:
+    def surprise(self, poses: Array, whims: Array | float = 0.0) -> Array:
         """How unlikely (B, N) the network finds each part of assemblies (B, N, 4, 4), in nats."""
-        drafts = self._drafts(poses, np.zeros(poses.shape[:2], bool), 0)
+        drafts = self._drafts(poses, np.zeros(poses.shape[:2], bool), 0, whims)
         self._advance(drafts, 0, poses.shape[1])
         return drafts.by_part(drafts.surprise)
 
@@ -131,10 +134,10 @@ class Proposer:
                 drafts, placed, strain = drafts[source], placed[source], strain[source]
         return placed, drafts.by_part(drafts.surprise)
 
-    def _drafts(self, poses: Array, late: Array, copies: int) -> Drafts:
+    def _drafts(self, poses: Array, late: Array, copies: int, whims: Array | float = 0.0) -> Drafts:
         turns, values = from_poses(self.kit, poses)
         boxes = np.concatenate([values, upright_boxes(self.kit, poses[..., :3, :3])[1]], -1, dtype=np.float32)
-        order, each = self.order(poses, late), np.arange(len(poses))[:, None]
+        order, each = self.order(poses, late, whims), np.arange(len(poses))[:, None]
         part, turn, boxes = (
             np.concatenate([0 * array[:, :1], array], 1) for array in (order, turns[each, order], boxes[each, order])
         )

@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from imagine_models import Effort
 from imagine_models.assembly.comparison import agreement, consensus, distinct
-from imagine_models.assembly.energy import Candidates, Judge, unrepeated
+from imagine_models.assembly.energy import LIKELIHOOD, Candidates, Judge, unrepeated
 from imagine_models.assembly.joints import UNTIED, Ties
 from imagine_models.assembly.marks import kit_marks
 from imagine_models.assembly.mating import mate
@@ -26,6 +26,7 @@ COARSE, FINE = (8.0, 5.0, 3.0), (3.0, 2.0)  # reaches in pixels, for the steps t
 VOTERS, HEAT = 80, 8.0  # assemblies averaged into the answer, and the nats over which one's vote fades
 MATED = 10.0  # nats of energy that a unit of the marks' evidence outweighs: meshes know more than a picture
 DELEGATES, AGREED = 12, 150.0  # assemblies that speak for a search, and the nats that full agreement outweighs
+WHIM = 0.5  # how far the order of building departs from the usual, for a second opinion
 SHORTLIST = 14  # moves that the network is asked about, in each try at improving an assembly
 COPIES = 12
 FEWEST = 8  # samples of a batch that are kept; else it is the better half
@@ -35,7 +36,8 @@ ORDINARY = 12  # parts; budgets are stated for kits up to this size
 @dataclass(frozen=True)
 class Budget:
     """Each of the `searches` draws `batches` of `samples` assemblies, of which the best are `settled`; then come
-    `rounds`, each improving so many of the best with `sets` and `moves`. Last, so many `matings` are tried.
+    `rounds`, each improving so many of the best with `sets` and `moves`. A lone search ends by choosing among its
+    `finalists`. Last, so many `matings` are tried.
     """
 
     batches: int
@@ -44,6 +46,7 @@ class Budget:
     rounds: tuple[int, ...]
     sets: int
     moves: int
+    finalists: int
     matings: int
     searches: int = 1
 
@@ -54,9 +57,9 @@ class Budget:
         return replace(self, samples=max(round(self.samples * share), 8), settled=settled, rounds=tuple(rounds))
 
 
-BALANCED = Budget(4, 64, 14, (8, 6, 4, 2, 2), 5, 110, 24)
+BALANCED = Budget(4, 64, 14, (8, 6, 4, 2, 2), 5, 110, 20, 24)
 BUDGETS: dict[Effort, Budget] = {
-    "fast": Budget(2, 16, 2, (2,), 1, 28, 0),
+    "fast": Budget(2, 16, 2, (2,), 1, 28, 1, 0),
     "balanced": BALANCED,
     # One longer search finds less energy but no more truth.
     "thorough": replace(BALANCED, matings=48, searches=5),
@@ -85,8 +88,7 @@ class Search:
 
         pools = [self._explored(each, threads, step) for each in rng.spawn(count)]
         pool = Candidates.together(*pools).ranked()
-        if count > 1:
-            pool = pool.led_by(self._agreed(pools))
+        pool = pool.led_by(self._agreed(pools) if count > 1 else self._reconsidered(pool, *rng.spawn(1)))
         if Stage.refinement in self.without:
             return pool
         if Stage.mating in self.without or not self.budget.matings:
@@ -105,6 +107,13 @@ class Search:
             leaders = self._leaders(pool, width, DIFFERENT)
             pool = Candidates.together(pool, *threads.map(improve, leaders, rng.spawn(width))).ranked()
         return pool
+
+    def _reconsidered(self, pool: Candidates, rng: np.random.Generator) -> Candidates:
+        """The best once the network has built each again in a shaken order, whose errors no search has fitted."""
+        scene = self.judge.scene
+        finalists = pool[distinct(scene.bodies, pool.poses, SAME, self.budget.finalists)]
+        surprise = self.proposer.surprise(finalists.poses, rng.normal(0, WHIM, len(scene.meshes))[scene.kit.group])
+        return finalists[[int(np.argmin(finalists.energy + LIKELIHOOD * surprise.sum(1)))]]
 
     def _agreed(self, pools: list[Candidates]) -> Candidates:
         """Of several searches' best assemblies, the one that the others bear out most: each errs in its own way."""

@@ -9,5 +9,6 @@ class Stage(StrEnum):
     picture = auto()
     search = auto()
     update = auto()
+    second_opinion = auto()
     refinement = auto()
     mating = auto()
