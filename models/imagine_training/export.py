@@ -6,12 +6,15 @@ training resume.
 
 import hashlib
 import json
+import logging
+import warnings
 from pathlib import Path
 from typing import Any
 
 import onnx
 import torch
 from onnx import numpy_helper
+from rich.progress import track
 from torch import Tensor, nn
 
 from imagine_models.assembly.inputs import DRAWS
@@ -110,12 +113,14 @@ def export(networks: Networks, folder: Path) -> None:
     modules = exported(networks)
     traced = _traces(modules["relations"])
     folder.mkdir(parents=True, exist_ok=True)
-    for name, module in modules.items():
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it misses torchvision, which is not needed
+    for name, module in track(modules.items(), "Exporting"):
         tensors, axes = zip(*(traced[key] for key in module.inputs), strict=True)
-        program = torch.onnx.export(
-            module, tensors, input_names=module.inputs, output_names=module.outputs, dynamic_shapes=(axes,),
-            optimize=False, verbose=False,
-        )  # fmt: skip
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about torch's own insides
+            program = torch.onnx.export(
+                module, tensors, input_names=module.inputs, output_names=module.outputs, dynamic_shapes=(axes,),
+                optimize=False, verbose=False,
+            )  # fmt: skip
         assert program is not None
         model = halved(program.model_proto, dict(module.named_parameters()))
         onnx.save(simplified(model), folder / f"{name}.onnx")

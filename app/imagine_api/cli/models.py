@@ -17,6 +17,7 @@ Boxes = Annotated[
     Path | None, typer.Option(help="PartNet layouts as boxes, in JSON lines.", exists=True, dir_okay=False)
 ]
 RUN = Path("runs/default")
+FEWEST_CASES = 50  # with fewer, too few answers are wrong for a confidence model to learn from
 
 
 def _need_torch() -> None:
@@ -60,6 +61,8 @@ def export(
     calibration: Annotated[int, typer.Option(help="Generated cases to fit confidence on; 0 keeps it.", min=0)] = 200,
 ) -> None:
     """Write a run's networks as ONNX files with checksums, and fit their confidence."""
+    if 0 < calibration < FEWEST_CASES:
+        raise InputError("invalid_options", f"--calibration needs {FEWEST_CASES} cases or more, or 0 to fit nothing.")
     _need_torch()
     from imagine_models.runtime import MANIFEST
     from imagine_training.evaluation.calibration import calibrate_folder
@@ -114,4 +117,8 @@ def evaluate(
     table = Table("", *summary["all"], box=None, caption=f"More in {output}")
     for name, figures in summary.items():
         table.add_row(name, *(f"{value:.3g}" for value in figures.values()))
+    for column in table.columns:
+        column.overflow = "fold"
     Console(markup=False).print(table)
+    if unlike := sum(notice.code == "picture_mismatch" for trial in trials for notice in trial.solution.warnings):
+        typer.echo(f"{unlike} of the pictures may not show their product: see the warnings in {scores}.")

@@ -16,7 +16,7 @@ from imagine_models.io.upload import COMPANIONS, MODELS, Upload, decoded, is_hid
 log = logging.getLogger(__name__)
 
 SHAPES = {*MODELS, "zip"}
-PICTURES = {"png", "jpg", "jpeg", "webp", "avif", "heic", "tif", "tiff", "gif", "bmp", "pdf"}
+PICTURES = {"png", "jpg", "jpeg", "jfif", "webp", "avif", "heic", "tif", "tiff", "gif", "bmp", "pdf"}
 HEAD = 2**16
 # How many of a file's bytes can hold references; in most formats they come before the geometry.
 REFERRERS = {"obj": HEAD, "ply": HEAD, "glb": HEAD, "gltf": None, "mtl": None}
@@ -59,7 +59,7 @@ def _gathered(
     """Each file with the folder that it was found under, and its upload."""
     found: list[tuple[Path, Path]] = []
     for path in map(_absolute, paths):
-        found += [(file, path) for file in choose(_files_under(path))] if path.is_dir() else [(path, path.parent)]
+        found += [(file, path) for file in choose(files_under(path))] if path.is_dir() else [(path, path.parent)]
     uploads, taken = [], {path for path, _ in found}
     for path, root in found:  # which grows, since a material library names textures in its turn
         uploads.append(upload_from(path, path.relative_to(root).as_posix()))
@@ -88,7 +88,8 @@ def _absolute(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 
 
-def _files_under(folder: Path) -> Iterator[Path]:
+def files_under(folder: Path) -> Iterator[Path]:
+    """At any depth, but not in hidden or linked folders."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         yield from (Path(parent, name) for name in sorted(names))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 MODELS = {"stl", "obj", "ply", "off", "glb", "gltf", "3mf", "step", "stp", "xyz", "npy"}
 # What comes with models and is no part. Anything else that is skipped may have been one, and is reported.
 COMPANIONS = {
-    *("mtl", "bin", "png", "jpg", "jpeg", "webp", "avif", "heic", "tif", "tiff", "tga", "bmp", "gif", "ktx2"),
+    *("mtl", "bin", "png", "jpg", "jpeg", "jfif", "webp", "avif", "heic", "tif", "tiff", "tga", "bmp", "gif", "ktx2"),
     *("txt", "md", "pdf", "html", "json", "csv", "url"),
 }
 

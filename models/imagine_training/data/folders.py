@@ -1,8 +1,9 @@
 """Assembled items from a user's folder: GLB files, or shapes in PartNet's layout, with their pictures."""
 
 import json
+import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,54 +11,80 @@ from typing import Any
 from imagine_models.assembly.labels import LABELS, UNLABELLED
 from imagine_models.errors import InputError
 from imagine_models.geometry.mesh import Mesh, joined
-from imagine_models.io.names import extension
+from imagine_models.io.names import extension, printable, spelling
 from imagine_models.io.parts import read_parts
-from imagine_models.io.paths import PICTURES, upload_from
+from imagine_models.io.paths import PICTURES, files_under, upload_from
+from imagine_models.io.upload import MODELS, is_hidden
 from imagine_models.options import Options
 from imagine_training.data.item import Item, standing
 
+log = logging.getLogger(__name__)
+
 HIERARCHY = "result.json"
+SYNONYMS = {"shelve": "shelf", "backrest": "back", "armrest": "arm", "tabletop": "top", "stretcher": "rail",
+            "runner": "rail", "knob": "handle"}  # fmt: skip
+PLACES = ("back", "side", "top")  # labels that may also say where another kind of part goes
 
 
 @dataclass(frozen=True)
 class Product:
-    """A GLB with a node for each part, or a folder with `result.json` and `objs/`; +Y up, facing +Z."""
+    """A GLB with a node for each part, or a folder with `result.json` and `objs/`; +Y up, facing +Z.
+
+    `pictures` holds each one's kind and path. A `stray` is a picture beside it that belongs to no product.
+    """
 
     path: Path
+    pictures: Sequence[tuple[str, Path]] = ()
+    stray: Path | None = None
 
     @property
     def name(self) -> str:
-        return self.path.name if self.path.is_dir() else self.path.stem
-
-    @property
-    def pictures(self) -> list[tuple[str, Path]]:
-        """Each picture's kind and path: `NAME.png` or `NAME.KIND.png` beside the product, or any within its folder."""
-        inside = [("picture", path) for path in sorted(self.path.glob("*"))] if self.path.is_dir() else []
-        siblings = sorted(path for path in self.path.parent.iterdir() if path.name.startswith(f"{self.name}."))
-        # `chair.v2.png` is not the chair's if there is a `chair.v2.glb`.
-        others = tuple(f"{path.stem}." for path in siblings if path.suffix.lower() == ".glb" and path.stem != self.name)
-        beside = [(p.stem[len(self.name) + 1 :] or "picture", p) for p in siblings if not p.name.startswith(others)]
-        return [(kind, path) for kind, path in beside + inside if extension(path.name) in PICTURES]
+        return self.path.absolute().name if self.path.is_dir() else self.path.stem
 
     def read(self) -> Item:
         named = list(_partnet_parts(self.path) if self.path.is_dir() else _parts(self.path))
+        if len(named) < 2:
+            raise InputError("no_parts", f"{self.path} is all one part: save it with a node for each part.")
         return Item(standing([mesh for _, mesh in named]), tuple(_label(name) for name, _ in named), "own")
 
 
+def _with_pictures(paths: list[Path], pictures: list[Path]) -> list[Product]:
+    """A product has the pictures in its folder, and `NAME.png` or `NAME.KIND.png` unless a longer name fits too."""
+    owners = {(path.parent, spelling(Product(path).name)): path for path in paths}
+    owned, strays = {path: list[tuple[str, Path]]() for path in paths}, {}
+    for picture in pictures:
+        folder, words = picture.parent, spelling(picture.stem).split(".")
+        readings = ((".".join(words[:cut]), ".".join(words[cut:])) for cut in range(len(words), 0, -1))
+        named = ((owners[folder, name], kind) for name, kind in readings if (folder, name) in owners)
+        owner, kind = next(named, (folder, ""))
+        if owner in owned:
+            owned[owner].append((kind or "picture", picture))
+        else:
+            strays[folder] = picture
+    return [Product(path, owned[path], strays.get(path.parent)) for path in paths]
+
+
 def find_products(folder: Path) -> list[Product]:
-    visible = [path for path in folder.rglob("*") if not path.name.startswith(".")]
-    paths = [path.parent if path.name == HIERARCHY else path for path in visible
-             if path.name == HIERARCHY or path.suffix.lower() == ".glb"]  # fmt: skip
-    if not paths:
-        raise InputError("no_parts", f"{folder} holds no assembled GLB, and no folder with PartNet's {HIERARCHY}.")
-    return [Product(path) for path in sorted(paths)]
+    """Models in any other format are logged."""
+    files = [path for path in files_under(folder) if not is_hidden(path.relative_to(folder).as_posix())]
+    shapes = {path.parent for path in files if path.name == HIERARCHY and (path.parent / "objs").is_dir()}
+    models = [path for path in files if extension(path.name) in MODELS and path.parent.parent not in shapes]
+    if others := [path.name for path in models if extension(path.name) != "glb"]:
+        log.warning("%d of the models are left out, not being GLB: %s.", len(others), printable(", ".join(others[:5])))
+    if not (paths := [*shapes, *(path for path in models if extension(path.name) == "glb")]):
+        detail = f"{folder} holds no assembled GLB, and no folder with PartNet's {HIERARCHY} and objs."
+        raise InputError("no_parts", detail)
+    return _with_pictures(sorted(paths), [path for path in files if extension(path.name) in PICTURES])
 
 
 def _label(name: str) -> int:
     """The last word of a part's name that is a label, as `leg` is in `chair_base/Legs02` and none is in `Armchair`."""
-    found = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
-    words = [word.lower().replace("shelves", "shelf").removesuffix("s") for word in found]
-    return next((LABELS.index(word) for word in reversed(words) if word in LABELS), UNLABELLED)
+    for level in reversed(name.split("/")):
+        words = [word.lower().removesuffix("s") for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", level)]
+        if labels := [label for word in words if (label := SYNONYMS.get(word, word)) in LABELS]:
+            # `Leg_Back` is a leg and `Seat_Back` a back, which no rule can tell.
+            return UNLABELLED if labels[-1] in PLACES and labels[0] != labels[-1] else LABELS.index(labels[-1])
+    return UNLABELLED
 
 
 def _parts(path: Path, split: Any = "auto") -> Iterator[tuple[str, Mesh]]:

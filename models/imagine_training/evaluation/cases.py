@@ -1,10 +1,9 @@
 """Things to be scored on: an assembled item with one picture of it."""
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -34,16 +33,26 @@ def drawn(item: Item, kind: str, rng: np.random.Generator) -> Picture:
     return Picture(make_picture(item, rng, kind, DRAWN_SIZE, "whole").pixels)
 
 
-def _case(product: Product, kind: str, path: Path | None) -> Case:
-    item, rng = product.read(), np.random.default_rng(zlib.crc32(product.name.encode()))
-    return Case(product.name, kind, item, read_picture(upload_from(path))[0] if path else drawn(item, "photo", rng))
+def _case(folder: Path, product: Product, kind: str, path: Path | None) -> Case:
+    name = "/".join([*product.path.relative_to(folder).parts[:-1], product.name])
+    item, rng = product.read(), np.random.default_rng(zlib.crc32(name.encode()))
+    if not path:
+        return Case(name, kind, item, drawn(item, "photo", rng))
+    return Case(name, kind, item, read_picture(upload_from(path, str(path)))[0])
+
+
+def _pictures(product: Product) -> Sequence[tuple[str, Path | None]]:
+    """A drawing scores better than a photo, so none may stand in for a picture that is only named wrongly."""
+    if not product.pictures and (stray := product.stray):
+        detail = f"{product.path} has no picture, and {stray.name} beside it has no product"
+        raise InputError("invalid_options", f"{detail}: name that {product.name}{stray.suffix}, or move it.")
+    return product.pictures or [("drawn", None)]
 
 
 def folder_cases(folder: Path, every: int = 1) -> list[Case]:
     """A case for each picture of each product; one with none is drawn. A bad file is met before any scoring."""
-    undrawn: list[tuple[str, Path | None]] = [("drawn", None)]
-    pairs = ((product, *pair) for product in find_products(folder) for pair in product.pictures or undrawn)
-    return [_case(*pair) for pair in islice(pairs, 0, None, every)]
+    pairs = [(product, *pair) for product in find_products(folder) for pair in _pictures(product)]
+    return [_case(folder, *pair) for pair in pairs[::every]]
 
 
 def maker(boxes: Path | None, family: str | None) -> Callable[[np.random.Generator], Item]:

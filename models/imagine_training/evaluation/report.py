@@ -39,6 +39,7 @@ def record(trial: Trial) -> dict[str, Any]:
         "name": trial.case.name, "kind": trial.case.kind, "parts": len(trial.parts), "outcome": trial.outcome,
         "PA": score.pa, "tight": score.tight, "SCD": score.scd, "confidence": solution.confidence,
         "image_agreement": solution.checks.image_agreement, "seconds": trial.seconds,
+        "warnings": [notice.code for notice in solution.warnings],
     }  # fmt: skip
 
 
@@ -72,5 +73,7 @@ def contact_sheet(trials: Sequence[Trial]) -> Image.Image:
         left, top = 3 * TILE * (index % ACROSS), (TILE + 14) * (index // ACROSS)
         for column, tile in enumerate(tiles):
             sheet.paste(tile, (left + column * TILE, top + 14))
-        ImageDraw.Draw(sheet).text((left + 2, top), f"{trial.case.name}: PA {score.pa:.0%}, {trial.outcome}", "black")
+        findings = ", ".join([trial.outcome, *(notice.code for notice in trial.solution.warnings)])
+        caption = f"{trial.case.name} ({trial.case.kind}): PA {score.pa:.0%}, {findings}"
+        ImageDraw.Draw(sheet).text((left + 2, top), caption, "black")
     return sheet
